@@ -1,0 +1,43 @@
+defaults:
+  - _self_
+  - algo: a2c
+  - env: snake
+  - model: mlp
+  # Values tuned for one algorithm on one game, where there is such a file.
+  - optional tuned: ${algo}_${env}
+
+seed: 0
+workers: auto  # Ray actors that play; 0 runs everything in one process, with no Ray
+max_lag: 11  # the most updates by which a batch's weights may be old; 0 is lock-step
+device: auto  # the learner's: auto, cpu or cuda
+precision: auto  # auto, float32 or bfloat16
+threads: auto  # the learner's CPU threads
+
+run_dir: null  # a new or empty folder; by default, a dated one under runs/
+resume: null  # a run folder to go on with
+init_from: null  # a run folder or checkpoint whose weights start this new run
+
+stop:  # at the first limit reached; both count from the run's start
+  steps: null
+  seconds: null
+  default_steps: 60_000_000  # the limit when neither is set
+
+checkpoint:
+  seconds: 60
+
+report:
+  seconds: 1  # between lines of metrics.jsonl
+
+optimiser:
+  precondition: true  # SOAP; false is plain Adam
+  beta1: 0.8  # momentum adds to the lag, so it is lower than usual
+  beta2: 0.997
+  max_gradient_norm: 0.5
+  refresh: 20  # updates between eigendecompositions
+  covariance_decay: 0.99
+
+wandb:
+  mode: auto  # online when logged in, else offline; or online, offline, disabled
+  project: snake-rl
+  entity: null
+  group: null

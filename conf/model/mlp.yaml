@@ -1,0 +1,3 @@
+_target_: snake_rl.networks.models.MLP
+
+hidden: [64, 64]  # the width of each layer

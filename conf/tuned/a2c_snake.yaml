@@ -1,0 +1,4 @@
+# @package _global_
+algo:
+  discount: 0.999
+  entropy: 0.06

@@ -1,0 +1,45 @@
+"""Reinforcement-learning experiments on Ray. Importing this loads neither torch nor Ray."""
+
+import os
+from typing import TYPE_CHECKING
+
+import gymnasium
+
+from snake_rl.errors import InputError, TrainingError
+
+if TYPE_CHECKING:
+    from snake_rl.evaluation.agent import Agent
+    from snake_rl.runs.run import Run
+
+__all__ = ["InputError", "TrainingError", "load", "train"]
+
+for _id, _game in {"Snake-v0": "snake", "SnakeClassic-v0": "snake_classic"}.items():
+    gymnasium.register(
+        f"snake_rl/{_id}",
+        entry_point="snake_rl.envs.gymnasium_faces:GameEnv",
+        vector_entry_point="snake_rl.envs.gymnasium_faces:GameVectorEnv",
+        kwargs={"game": _game},
+    )
+
+
+def train(*overrides: str) -> Run:
+    """Run one experiment, given the arguments of `python -m snake_rl.launch`.
+
+    Raises `InputError` before anything starts, and `TrainingError` if the run fails. Ctrl-C saves
+    a checkpoint and then raises `KeyboardInterrupt`.
+    """
+    from snake_rl.config.compose import compose
+    from snake_rl.driver import drive
+
+    return drive(compose(overrides))
+
+
+def load(path: str | os.PathLike[str] | Run, device: str = "cpu") -> Agent:
+    """The agent in a checkpoint file, or in the latest checkpoint of a run folder."""
+    from snake_rl.runs.run import open_checkpoint
+
+    checkpoint = open_checkpoint(path)
+
+    from snake_rl.evaluation.agent import Agent
+
+    return Agent(checkpoint, device)

@@ -1,0 +1,39 @@
+"""Advantage actor-critic: one gradient step for each fresh batch."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from snake_rl.algorithms.algorithm import Algorithm, Behaviour, Objective
+from snake_rl.algorithms.sampling import Sampling
+from snake_rl.buffers.buffer import Buffer
+from snake_rl.buffers.queue import Queue
+from snake_rl.games.game import Spec
+from snake_rl.networks.models import Head
+
+
+class A2C(Algorithm):
+    loss: Literal["clipped", "textbook"]
+    clip: float = Field(gt=0)
+    games: int = Field(ge=1, le=16384)
+    unroll: int = Field(ge=1, le=1024)
+    discount: float = Field(ge=0, le=1)
+    gae_lambda: float = Field(ge=0, le=1)
+    entropy: float = Field(ge=0)
+    entropy_final: float = Field(gt=0, le=1)
+    value_weight: float = Field(ge=0)
+    value_scale: float = Field(gt=0)
+
+    def heads(self, spec: Spec) -> dict[str, Head]:
+        return {"policy": Head(spec.actions), "value": Head(1, self.value_scale)}
+
+    def behaviour(self) -> Behaviour:
+        return Sampling()
+
+    def buffer(self, max_lag: int, workers: int, cores: int) -> Buffer:
+        return Queue(self.games, self.unroll, max_lag, workers, cores)
+
+    def objective(self) -> Objective:
+        from snake_rl.algorithms.actor_critic import ActorCritic
+
+        return ActorCritic(self)

@@ -1,0 +1,1 @@
+"""Rollouts, and the buffers that turn them into training batches."""

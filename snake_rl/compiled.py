@@ -1,0 +1,53 @@
+"""numba kernels with a disk cache that cannot go stale."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+import numba
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+
+def _source_hash() -> str:
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+
+
+# numba only notices a change to a kernel's own file, not to the functions and constants it uses.
+CACHE = Path(numba.config.CACHE_DIR or user_cache_path("snake-rl")) / _source_hash()
+
+# Without numba's runtime, taking a row of an array counts no references. The price is that
+# kernels cannot allocate, so they write into arrays that the caller passes.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def kernel[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that Python calls. It checks no bounds: validate before calling."""
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(CACHE)
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def inlined[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that only kernels call."""
+    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def compile_once(name: str, exercise: Callable[[], object]) -> None:
+    """Call `exercise`, which uses some kernels. If it has never run on this node, other
+    processes wait for it and then read the cache, instead of all compiling the same code."""
+    done = CACHE / f"{name}.compiled"
+    try:
+        if not done.exists():
+            with FileLock(CACHE / f"{name}.lock"):
+                if not done.exists():
+                    exercise()
+                    done.touch()
+    except OSError:
+        pass  # a read-only home: numba finds another place for its cache
+    exercise()

@@ -1,0 +1,106 @@
+"""From command-line overrides to a Config: over `conf/` for a new run, or over a stored config."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from snake_rl.config import registry
+from snake_rl.config.plain import GROUPS, choice, dotted, from_plain, to_plain
+from snake_rl.config.schema import Config
+from snake_rl.errors import InputError
+from snake_rl.runs.run import Run
+
+_PATHS = ("run_dir", "resume", "init_from")
+
+
+def compose(arguments: Sequence[str]) -> Config:
+    # Paths are taken as typed: Hydra's grammar has uses for spaces, brackets and commas.
+    paths: dict[str, str | None] = {}
+    overrides = []
+    for argument in arguments:
+        key, equals, text = argument.partition("=")
+        if key in _PATHS and equals:
+            paths[key] = _path(key, text)
+        else:
+            overrides.append(_parse(argument))
+    if resume := paths.get("resume"):
+        return _resumed(resume, paths, overrides)
+    return from_plain(_composed(overrides) | paths)
+
+
+def _path(key: str, text: str) -> str | None:
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+        text = text[1:-1]
+    if not text.strip():
+        raise InputError(f"{key}= needs a path.")
+    return None if text == "null" else os.path.expanduser(text)  # noqa: PTH111
+
+
+def _parse(argument: str) -> Override:
+    try:
+        override = OverridesParser.create().parse_override(argument)
+    except HydraException:
+        raise InputError(
+            f"cannot read {argument!r}. Write setting=value, as in stop.seconds=60; put text "
+            "with special characters in inner quotes, as in \"wandb.group='a (b)'\"."
+        ) from None
+    if override.is_sweep_override():
+        raise InputError(f"{argument}: give one value. A list needs brackets, as in [64,64].")
+    if override.is_delete():
+        raise InputError(f"{argument}: settings cannot be removed, only changed.")
+    return override
+
+
+def _composed(overrides: list[Override]) -> dict[str, Any]:
+    choices = [override for override in overrides if override.key_or_group in GROUPS]
+    for override in choices:
+        registry.defaults(override.key_or_group, str(override.value()))
+    try:
+        return _hydra(overrides)
+    except (HydraException, OmegaConfBaseException) as error:
+        known = dotted(_hydra([o for o in choices if not o.is_add()]))
+        for override in overrides:
+            _require_known(override.key_or_group, known)
+        raise InputError(str(error).splitlines()[0]) from None
+
+
+def _hydra(overrides: list[Override]) -> Any:
+    with hydra.initialize_config_dir(str(registry.CONF)):
+        config = hydra.compose("config", [str(override.input_line) for override in overrides])
+    return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+
+
+def _require_known(key: str, known: dict[str, Any]) -> None:
+    if key not in known and not any(name.startswith(f"{key}.") for name in known):
+        raise registry.unknown_setting(key, [*known, *GROUPS]) from None
+
+
+def _resumed(folder: str, paths: dict[str, str | None], overrides: list[Override]) -> Config:
+    if paths.get("init_from"):
+        raise InputError("init_from starts a new run and resume goes on with one: give only one.")
+    if (run_dir := paths.get("run_dir")) and Path(run_dir).resolve() != Path(folder).resolve():
+        raise InputError("a resumed run stays in its folder: drop run_dir, or use init_from.")
+    stored = Run(Path(folder)).config
+    values = to_plain(stored) | {"resume": folder, "run_dir": folder}
+    if any(override.key_or_group in ("stop.steps", "stop.seconds") for override in overrides):
+        values["stop"] |= {"steps": None, "seconds": None}  # new limits replace both old ones
+    known = dotted(values)
+    for override in overrides:
+        key, value = override.key_or_group, override.value()
+        if key in GROUPS:
+            if value != (stored_choice := choice(stored, key)):
+                raise InputError(f"{key}={value}: this run was made with {key}={stored_choice}.")
+        elif key in known:
+            group, _, name = key.rpartition(".")
+            (values[group] if group else values)[name] = value
+        else:
+            raise registry.unknown_setting(key, known)
+    return from_plain(values)

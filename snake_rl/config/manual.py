@@ -1,0 +1,18 @@
+"""The settings for `--help`, straight from the commented files in `conf/`."""
+
+import re
+import textwrap
+
+from snake_rl.config.registry import CONF, names
+
+
+def describe() -> str:
+    general = (CONF / "config.yaml").read_text("utf-8").partition("\n\n")[2]
+    parts = [f"Settings, with their defaults:\n\n{textwrap.indent(general, '  ')}"]
+    for group in ("algo", "env", "model", "tuned"):
+        for name in names(group):
+            text = (CONF / group / f"{name}.yaml").read_text("utf-8")
+            body = re.sub(r"(?m)^(_target_|# @package).*\n+", "", text)
+            title = f"{group}={name}, as {group}.NAME" if group != "tuned" else f"Tuned for {name}"
+            parts.append(f"{title}:\n{textwrap.indent(body, '  ')}")
+    return "\n".join(parts)

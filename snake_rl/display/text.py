@@ -1,0 +1,83 @@
+"""Figures and results as plain text."""
+
+import os
+import shlex
+import shutil
+import sys
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from snake_rl.runs.run import Run
+
+
+def count(number: float) -> str:
+    for size, suffix in ((1e9, "B"), (1e6, "M")):
+        if number >= size:
+            return f"{number / size:.{1 if number >= 10 * size else 2}f}{suffix}"
+    return f"{number / 1e3:.0f}k" if number >= 1e4 else f"{number:.0f}"
+
+
+def clock(seconds: float) -> str:
+    return str(timedelta(seconds=round(min(seconds, 1e9)))).removeprefix("0:")
+
+
+def score(line: dict[str, Any]) -> str:
+    if "mean_score" not in line:
+        return "no episode has ended yet"
+    return f"score {line['mean_score']:.1f}, wins {line['win_rate']:.0%}"
+
+
+def seconds_left(line: dict[str, Any]) -> float:
+    return float(line["seconds"] * (1 - line["progress"]) / line["progress"])
+
+
+def progress_line(line: dict[str, Any]) -> str:
+    return (
+        f"{line['progress']:4.0%}  {count(line['env_steps'])} steps in {clock(line['seconds'])}, "
+        f"{clock(seconds_left(line))} left | {score(line)} | "
+        f"{count(line['steps_per_second'])} steps/s, lag {line['mean_lag']:.1f}"
+    )
+
+
+def _this_python() -> str:
+    """A command for this interpreter that will work in the user's shell, as short as can be."""
+    # `uv run` puts the environment on the PATH for this process alone.
+    if shutil.which("python") == sys.executable and "UV" not in os.environ:
+        return "python"
+    path = Path(sys.executable)
+    return shlex.quote(
+        str(path.relative_to(Path.cwd()) if Path.cwd() in path.parents[1:] else path)
+    )
+
+
+def closing_lines(run: Run, summary: dict[str, Any]) -> str:
+    steps = summary["env_steps"]
+    python = _this_python()
+    resume = f"{python} -m snake_rl.launch {shlex.quote(f'resume={run.path}')}"
+    lines = [
+        f"{summary['status'].capitalize()} after {count(steps)} steps in "
+        f"{clock(summary['seconds'])} ({count(summary['steps_per_second'])} steps/s); "
+        f"{score(summary)}.",
+        f"The run is in {run.path}",
+    ]
+    if run.checkpoints:
+        lines += [f"Evaluate it: {python} -m snake_rl.evaluate {shlex.quote(str(run.path))}"]
+    if summary["status"] == "finished":
+        return "\n".join([*lines, f"Train on:    {resume} stop.steps={2 * steps}"])
+    return "\n".join([*lines, f"Resume it:   {resume}"])
+
+
+def evaluation_report(result: dict[str, Any]) -> str:
+    low, high = result["win_rate_interval"]
+    per_win = result["steps_per_win"]
+    rows = {
+        "episodes": f"{result['episodes']:,}, after {count(result['env_steps'])} steps of training",
+        "wins": f"{result['win_rate']:.1%} (95% interval {low:.1%} to {high:.1%})",
+        "time-outs": f"{result['timeout_rate']:.1%}",
+        "mean score": f"{result['mean_score']:.2f}",
+        "mean return": f"{result['mean_return']:.2f}",
+        "mean length": f"{result['mean_length']:,.0f}",
+        "steps a win": "-" if per_win is None else f"{per_win:,.0f}",
+    }
+    return "\n".join(f"{name:<12} {value}" for name, value in rows.items())

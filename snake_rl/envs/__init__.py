@@ -1,0 +1,1 @@
+"""Batches of games that restart themselves, and their Gymnasium faces."""

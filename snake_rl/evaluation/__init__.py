@@ -1,0 +1,1 @@
+"""Trained agents, and how well they play."""

@@ -1,0 +1,1 @@
+"""Pure rules, as compiled kernels over rows of a state array."""

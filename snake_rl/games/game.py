@@ -1,0 +1,118 @@
+"""The Game contract."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snake_rl.arrays import Bools, Bytes, Floats, Ints
+from snake_rl.settings import Settings
+
+type States = NDArray[np.int16]  # [games, state_size]; copying a row copies the game
+type Row = NDArray[np.int16]  # [state_size]
+
+# Every row starts with these fields. A game's own start at `HEADER`.
+RANDOM = 0  # 64 bits, over four fields
+ENDING = 4
+SEAT = 5  # the seat to move
+HEADER = 6
+
+
+class Ending(IntEnum):
+    NONE = 0
+    TERMINAL = 1  # the rules ended the episode: nothing follows
+    TRUNCATED = 2  # a time limit did: the last observation still has a value
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What a network and a rollout need to know of a game."""
+
+    observation_shape: tuple[int, ...]  # of uint8, where 255 stands for 1.0
+    planes: tuple[int, int, int]  # the flattened observation starts with [channel, row, column]
+    actions: int
+    seats: int
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    """A relabelling of the board under which the rules stay the same."""
+
+    observation: Ints  # `flat_observation[self.observation]` is the relabelled observation
+    action: Ints  # `policy[self.action]` is the relabelled policy
+
+
+class Game(Settings):
+    """Rules for a batch of games. The fields are the settings of `env`; the states are passed in.
+
+    Every array is C-contiguous, with one row a game. Nothing is bounds-checked.
+    """
+
+    has_chance: ClassVar[bool]
+
+    @property
+    @abstractmethod
+    def spec(self) -> Spec: ...
+
+    @property
+    @abstractmethod
+    def state_size(self) -> int: ...
+
+    @abstractmethod
+    def reset(self, states: States, which: Bools) -> None:
+        """Start a new episode in the chosen rows. Their random streams go on."""
+
+    @abstractmethod
+    def step(self, states: States, action: Ints, reward: Floats) -> None:
+        """Make one move in each row and fill `reward` [games, seats].
+
+        A finished game stays as it is, with a reward of 0.
+        """
+
+    @abstractmethod
+    def observe(self, states: States, observation: Bytes, legal: Bools) -> None:
+        """Fill `observation` [games, *shape] and `legal` [games, actions] for the seat to move.
+
+        At least one move is legal, in a finished game too.
+        """
+
+    @abstractmethod
+    def score(self, states: States) -> Ints:
+        """The figure that people judge an episode by, whatever the rewards are. [games]"""
+
+    @abstractmethod
+    def won(self, states: States) -> Bools:
+        """Whether the first seat has won. [games]"""
+
+    @abstractmethod
+    def text(self, state: Row) -> str: ...
+
+    @abstractmethod
+    def picture(self, state: Row) -> Bytes:
+        """[height, width, 3]"""
+
+    def symmetries(self) -> list[Symmetry]:
+        """All but the identity."""
+        return []
+
+    def new_states(self, games: int, random: np.random.Generator) -> States:
+        states = np.zeros((games, self.state_size), np.int16)
+        reseed(states, random)
+        self.reset(states, np.ones(games, np.bool_))
+        return states
+
+    def look(self, states: States) -> tuple[Bytes, Bools]:
+        """`observe`, into new arrays."""
+        spec = self.spec
+        observation = np.empty((len(states), *spec.observation_shape), np.uint8)
+        legal = np.empty((len(states), spec.actions), np.bool_)
+        self.observe(states, observation, legal)
+        return observation, legal
+
+
+def reseed(states: States, random: np.random.Generator) -> None:
+    """Give each row a new random stream: its position stays, and its future changes."""
+    states[:, RANDOM:ENDING] = random.integers(-(2**15), 2**15, (len(states), ENDING - RANDOM))

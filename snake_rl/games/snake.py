@@ -1,0 +1,110 @@
+"""Snake from the snake's point of view: three relative moves, and a view that turns with it."""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import StrictBool, model_validator
+
+from snake_rl.arrays import Bools, Bytes, Ints
+from snake_rl.compiled import inlined, kernel
+from snake_rl.games.game import Spec, States
+from snake_rl.games.snake_rules import (
+    FOOD,
+    GRID,
+    HEAD,
+    HEADING,
+    HUNGER,
+    LENGTH,
+    MARGIN,
+    WALL,
+    SnakeRules,
+    is_fatal,
+    place_of,
+    stride,
+)
+
+_SIDE = 2 * MARGIN + 1  # of the view
+_REACH = 3  # food further away than this along an axis reads as this far
+
+# Where each part of the observation starts. docs/games.md describes them.
+_FOOD_ROW = _SIDE * _SIDE
+_FOOD_COLUMN = _FOOD_ROW + 2 * _REACH + 1
+_FOOD_PARITY = _FOOD_COLUMN + 2 * _REACH + 1
+_HEAD_PARITY = _FOOD_PARITY + 4
+_LENGTH = _HEAD_PARITY + 4
+_HUNGER = _LENGTH + 1
+_HEAD_PLACE = _HUNGER + 1  # `size` for the row, then `size` for the column
+
+
+@inlined
+def _turned(cell: int, heading: int, size: int) -> tuple[int, int]:
+    """A cell's row and column once the board is turned so that `heading` points up."""
+    row, column = place_of(cell, size)
+    rows = (row, size - 1 - column, size - 1 - row, column)
+    return rows[heading & 3], rows[(heading - 1) & 3]
+
+
+@kernel
+def _observe(
+    states: States, observation: Bytes, legal: Bools, size: int, view: Ints, mask_fatal: bool
+) -> None:
+    """`view` [heading, cell] has the grid offsets of the view's cells from its top left corner."""
+    cells = size * size
+    brightness = np.float32(159 / cells)
+    for game in range(len(states)):
+        state, seen = states[game], observation[game]
+        head, heading = state[HEAD], state[HEADING]
+
+        window, offsets = state[GRID + head - MARGIN * (size + 2 * MARGIN + 1) :], view[heading]
+        for cell in range(_FOOD_ROW):
+            life = window[offsets[cell]]
+            body = np.int32(np.float32(96) + np.float32(life) * brightness)
+            seen[cell] = 255 if life == WALL else body if life else 0
+
+        features = seen[_FOOD_ROW:]
+        for index in range(len(features)):
+            features[index] = 0
+        row, column = _turned(head, heading, size)
+        food_row, food_column = _turned(state[FOOD], heading, size)
+        seen[_FOOD_ROW + _REACH + max(-_REACH, min(_REACH, food_row - row))] = 255
+        seen[_FOOD_COLUMN + _REACH + max(-_REACH, min(_REACH, food_column - column))] = 255
+        seen[_FOOD_PARITY + 2 * (food_row & 1) + (food_column & 1)] = 255
+        seen[_HEAD_PARITY + 2 * (row & 1) + (column & 1)] = 255
+        seen[_LENGTH] = np.uint32(255 * state[LENGTH]) // np.uint32(cells)
+        seen[_HUNGER] = np.uint32(255 * state[HUNGER]) // np.uint32(2 * cells)
+        seen[_HEAD_PLACE + row] = seen[_HEAD_PLACE + size + column] = 255
+
+        any_safe = False
+        for move in range(3):
+            legal[game, move] = not is_fatal(state[GRID + head + stride(heading + move - 1, size)])
+            any_safe |= legal[game, move]
+        if not (mask_fatal and any_safe):
+            legal[game, 0] = legal[game, 1] = legal[game, 2] = True
+
+
+class Snake(SnakeRules):
+    relative_moves: ClassVar[bool] = True
+
+    mask_fatal: StrictBool
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_death_reward(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Without the mask a beginner dies all the time, and a heavy penalty teaches it to hide."""
+        if values.get("death_reward") != "auto":
+            return values
+        return values | {"death_reward": -10.0 if values.get("mask_fatal") else -1.0}
+
+    @cached_property
+    def spec(self) -> Spec:
+        shape = (_HEAD_PLACE + 2 * self.size,)
+        return Spec(observation_shape=shape, planes=(1, _SIDE, _SIDE), actions=3, seats=1)
+
+    @cached_property
+    def _view(self) -> Ints:
+        offsets = np.arange(_SIDE)[:, None] * (self.size + 2 * MARGIN) + np.arange(_SIDE)
+        return np.stack([np.rot90(offsets, heading).ravel() for heading in range(4)]).astype("u2")
+
+    def observe(self, states: States, observation: Bytes, legal: Bools) -> None:
+        _observe(states, observation, legal, self.size, self._view, self.mask_fatal)

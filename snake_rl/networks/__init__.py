@@ -1,0 +1,1 @@
+"""Torsos, heads, the predictor that runs them and the optimiser that trains them."""

@@ -1,0 +1,59 @@
+"""The settings of `model`. Torch is imported only when a torso is built."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from snake_rl.games.game import Spec
+from snake_rl.settings import Settings
+
+if TYPE_CHECKING:
+    from snake_rl.networks.torsos import Torso
+
+type Width = Annotated[int, Field(ge=1, le=8192)]
+type Blocks = Annotated[int, Field(ge=1, le=64)]
+
+
+@dataclass(frozen=True)
+class Head:
+    """A linear output of the network."""
+
+    size: int
+    scale: float = 1.0  # lets small weights express large values
+
+
+class Model(Settings):
+    @abstractmethod
+    def torso(self, spec: Spec) -> Torso: ...
+
+
+class MLP(Model):
+    hidden: list[Width] = Field(min_length=1, max_length=64)
+
+    def torso(self, spec: Spec) -> Torso:
+        from snake_rl.networks.torsos import MLPTorso
+
+        return MLPTorso(spec, self.hidden)
+
+
+class ResidualMLP(Model):
+    width: Width
+    blocks: Blocks
+
+    def torso(self, spec: Spec) -> Torso:
+        from snake_rl.networks.torsos import ResidualMLPTorso
+
+        return ResidualMLPTorso(spec, self.width, self.blocks)
+
+
+class ResNet(Model):
+    channels: int = Field(ge=1, le=1024)
+    blocks: Blocks
+    width: Width
+
+    def torso(self, spec: Spec) -> Torso:
+        from snake_rl.networks.torsos import ResNetTorso
+
+        return ResNetTorso(spec, self.channels, self.blocks, self.width)

@@ -1,0 +1,87 @@
+"""Reading a run folder."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from snake_rl.config.plain import from_plain
+from snake_rl.config.schema import Config
+from snake_rl.errors import InputError
+from snake_rl.runs.checkpoint import Checkpoint, read_checkpoint, require_known_format
+
+FORMAT_VERSION = 1
+IDENTITY, CONFIG, METRICS, SUMMARY = "run.json", "config.yaml", "metrics.jsonl", "summary.json"
+CHECKPOINTS = "checkpoints"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run folder, finished or not. Each property reads the disk anew."""
+
+    path: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @property
+    def id(self) -> str:
+        """Unique to this run, and wandb's id for it."""
+        file = self.path / IDENTITY
+        if not file.exists():
+            problem = f"has no {IDENTITY}" if self.path.exists() else "does not exist"
+            raise InputError(f"{self.path} is not a run folder: it {problem}.")
+        try:
+            identity = json.loads(file.read_bytes())
+            require_known_format(identity["format_version"], FORMAT_VERSION)
+            return str(identity["id"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"cannot read {file}: {error}") from None
+
+    @property
+    def config(self) -> Config:
+        _ = self.id  # checks the format
+        file = self.path / CONFIG
+        try:
+            return from_plain(yaml.safe_load(file.read_bytes()))
+        except (OSError, yaml.YAMLError, InputError) as error:
+            raise InputError(f"cannot use {file}: {error}") from None
+
+    @property
+    def metrics(self) -> list[dict[str, Any]]:
+        """One dict for each whole line: a kill can leave half of the last."""
+        file = self.path / METRICS
+        lines = file.read_bytes().splitlines(keepends=True) if file.exists() else []
+        rows = []
+        for number, line in enumerate(lines, start=1):
+            try:
+                rows += [json.loads(line)] if line.strip() else []
+            except ValueError:
+                if line.endswith(b"\n"):
+                    raise InputError(f"line {number} of {file} is damaged.") from None
+        return rows
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = json.loads((self.path / SUMMARY).read_bytes())
+        return summary
+
+    @property
+    def checkpoints(self) -> list[Path]:
+        """Oldest first."""
+        return sorted((self.path / CHECKPOINTS).glob("step-*.npz"))
+
+
+def open_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
+    """From a checkpoint file, or the latest in a run folder."""
+    path = Path(path).expanduser()
+    if path.is_file():
+        return read_checkpoint(path)
+    run = Run(path)
+    _ = run.id
+    if not run.checkpoints:
+        raise InputError(f"{path} has no checkpoint yet.")
+    return read_checkpoint(run.checkpoints[-1])

@@ -1,0 +1,88 @@
+"""A run's config and metrics in wandb, with never a prompt."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+from unittest import mock
+
+from snake_rl.config.plain import to_plain
+from snake_rl.config.schema import Config
+from snake_rl.errors import InputError
+from snake_rl.runs.run import Run
+
+type Mode = Literal["online", "offline", "disabled"]
+
+
+@dataclass(frozen=True)
+class Tracker:
+    log: Callable[[dict[str, Any]], None]
+    description: str
+
+
+def choose_mode(config: Config) -> Mode:
+    mode: str = config.wandb.mode
+    if mode == "auto":
+        mode = os.environ.get("WANDB_MODE", mode)
+    if mode == "disabled":
+        return "disabled"
+    if mode in ("offline", "dryrun"):
+        return "offline"
+    with _quietly():
+        import wandb
+
+        try:
+            if wandb.login(prompt=False, verify=False):
+                return "online"
+        except wandb.Error as error:
+            raise InputError(f"wandb: {error} Log in again, or use wandb.mode=offline.") from None
+    if config.wandb.mode == "online":
+        raise InputError("wandb.mode=online, but nobody is logged in. Run `wandb login`.")
+    return "offline"
+
+
+@contextmanager
+def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
+    if mode == "disabled":
+        yield Tracker(lambda metrics: None, "disabled")
+        return
+    with _quietly():
+        import wandb
+
+        def start(mode: Mode) -> wandb.Run:
+            return wandb.init(
+                mode=mode,
+                id=run.id,
+                resume="allow" if mode == "online" else None,
+                reinit="create_new",
+                name=run.path.resolve().name,
+                dir=run.path,
+                config=to_plain(config),
+                project=config.wandb.project,
+                entity=config.wandb.entity,
+                group=config.wandb.group,
+                settings=wandb.Settings(
+                    silent=True, console="off", init_timeout=20, finish_timeout=20
+                ),
+            )
+
+        try:
+            tracked = start(mode)
+            description = str(tracked.url) if mode == "online" else "offline"
+        except wandb.Error as error:
+            tracked = start("offline")
+            description = f"offline, because going online failed: {error}"
+    tracked.define_metric("*", step_metric="env_steps")
+    exit_code = 1
+    try:
+        yield Tracker(tracked.log, description)
+        exit_code = 0
+    finally:
+        tracked.finish(exit_code)
+
+
+def _quietly() -> Any:
+    """wandb sends crash reports to its makers by default, even when it is offline."""
+    wanted = {"WANDB_ERROR_REPORTING": "false", "WANDB_SILENT": "true"}
+    return mock.patch.dict(os.environ, {k: v for k, v in wanted.items() if k not in os.environ})

@@ -1,0 +1,104 @@
+"""Writing a run folder. Only the driver does, and only one at a time."""
+
+import itertools
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import yaml
+from filelock import FileLock, Timeout
+
+from snake_rl.config.plain import choice, to_plain
+from snake_rl.config.schema import Config
+from snake_rl.errors import InputError, TrainingError
+from snake_rl.runs.checkpoint import Checkpoint, write_checkpoint
+from snake_rl.runs.files import replacing
+from snake_rl.runs.run import CHECKPOINTS, CONFIG, FORMAT_VERSION, IDENTITY, METRICS, SUMMARY, Run
+
+_LOCK = ".lock"
+
+
+class RunWriter:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def begin(self, config: Config, env_steps: int) -> None:
+        """Store the config, and forget metrics from after the checkpoint that the run starts at."""
+        kept = [row for row in self.run.metrics if row["env_steps"] <= env_steps]
+        self._write(METRICS, "".join(json.dumps(row) + "\n" for row in kept))
+        self._write(CONFIG, yaml.safe_dump(to_plain(config), sort_keys=False, allow_unicode=True))
+
+    def log(self, metrics: dict[str, Any]) -> None:
+        with self._writing(), (self.run.path / METRICS).open("a") as file:
+            file.write(json.dumps(metrics) + "\n")
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        path = self.run.path / CHECKPOINTS / f"step-{checkpoint.env_steps:012}.npz"
+        with self._writing():
+            path.parent.mkdir(exist_ok=True)
+            write_checkpoint(path, checkpoint)
+
+    def summarise(self, summary: dict[str, Any]) -> None:
+        self._write(SUMMARY, json.dumps(summary, indent=2) + "\n")
+
+    def identify(self) -> None:
+        identity = {"format_version": FORMAT_VERSION, "id": secrets.token_hex(6)}
+        self._write(IDENTITY, json.dumps(identity) + "\n")
+
+    def _write(self, name: str, text: str) -> None:
+        with self._writing(), replacing(self.run.path / name) as file:
+            file.write(text.encode())
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise TrainingError(f"cannot write to {self.run.path}: {error.strerror}.") from error
+
+
+@contextmanager
+def claim(config: Config) -> Iterator[RunWriter]:
+    """The run's folder, locked against other launches. A new run never takes a used folder."""
+    with ExitStack() as stack:
+        try:
+            path = Path(config.run_dir) if config.run_dir else _dated_folder(config)
+            if not config.resume:
+                path.mkdir(parents=True, exist_ok=True)
+                _require_empty(path)
+            stack.enter_context(FileLock(path / _LOCK, blocking=False))
+        except Timeout:
+            raise InputError(f"another launch is writing to {path}.") from None
+        except OSError as error:
+            folder = config.run_dir or "runs"
+            reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+            raise InputError(f"run_dir={folder} cannot be written to: {reason}.") from None
+        writer = RunWriter(Run(path))
+        if not config.resume:
+            _require_empty(path)  # again, now that no other launch can be filling it
+            writer.identify()
+        yield writer
+
+
+def _require_empty(path: Path) -> None:
+    if (path / IDENTITY).exists():
+        raise InputError(
+            f"{path} already holds a run. Go on with it with resume={path}, or use another run_dir."
+        )
+    if any(entry.name != _LOCK for entry in path.iterdir()):
+        raise InputError(f"run_dir={path} is not empty. Use a new or empty folder.")
+
+
+def _dated_folder(config: Config) -> Path:
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{choice(config, 'algo')}-{choice(config, 'env')}"
+    Path("runs").mkdir(exist_ok=True)
+    for attempt in itertools.count(1):
+        path = Path("runs", name if attempt == 1 else f"{name}-{attempt}")
+        with suppress(FileExistsError):
+            path.mkdir()
+            break
+    return path

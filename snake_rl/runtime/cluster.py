@@ -1,0 +1,46 @@
+"""Joining a Ray cluster, or starting a private one that stays on loopback."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from unittest import mock
+
+
+def joins_cluster() -> bool:
+    """Only when asked to, by `RAY_ADDRESS` or by the caller's own `ray.init`."""
+    return _caller_started_ray() or os.environ.get("RAY_ADDRESS", "local") not in ("", "local")
+
+
+def _caller_started_ray() -> bool:
+    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+
+
+@contextmanager
+def connected() -> Iterator[None]:
+    if _caller_started_ray():
+        yield
+        return
+    import ray
+    from ray._private import node, ray_constants
+
+    with ExitStack() as stack:
+        # Under `uv run`, Ray would otherwise copy the working folder and install it for each actor.
+        stack.enter_context(
+            mock.patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False)
+        )
+        stack.callback(ray.shutdown, wait_for_processes=True)
+        if joins_cluster():
+            ray.init(logging_level=logging.ERROR)
+        else:
+            # Despite its name this is what binds Ray to loopback, on Linux too. Ray's own processes
+            # read the variable; this one read it when Ray was imported.
+            private = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+            stack.enter_context(mock.patch.dict(os.environ, private))
+            stack.enter_context(mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
+            # Without a dashboard, this process's only job is usage reports, for which it asks three
+            # cloud metadata addresses even when they are off. Ray has no switch for it.
+            with mock.patch.object(node.Node, "start_api_server"):
+                ray.init(address="local", include_dashboard=False, logging_level=logging.ERROR)
+        yield

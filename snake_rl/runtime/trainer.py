@@ -1,0 +1,104 @@
+"""The training loop, the same in one process and inside the learner's Ray actor."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from snake_rl.arrays import State
+from snake_rl.config.schema import Config, Stop
+from snake_rl.runs.checkpoint import Checkpoint
+from snake_rl.runtime.crew import Crew
+from snake_rl.runtime.learner import Learner
+from snake_rl.runtime.meter import Meter
+from snake_rl.runtime.plan import Plan
+from snake_rl.runtime.worker import Played
+
+
+class Trainer:
+    """Asks the workers in turn for rollouts, each with the weights of that moment, and learns from
+    them in the order asked. Timing decides nothing, so one seed and one plan give one run."""
+
+    def __init__(self, config: Config, plan: Plan, crew: Crew, start: Checkpoint | None) -> None:
+        """`start` is the checkpoint to resume, or else the one that `init_from` names."""
+        self._config, self._plan, self._crew = config, plan, crew
+        self._learner = Learner(config, start.weights if start else None)
+        self._buffer = plan.buffer(config)
+        self._pace = self._buffer.pace
+        self._in_flight: deque[Callable[[], Played]] = deque()
+        self._meter = Meter(workers=max(1, min(plan.workers, len(self._pace.games))))
+        self._horizon = config.stop  # schedules follow the limits of the first launch
+        self._steps = self._asked = self._incarnation = 0
+        self._seconds = 0.0
+        self._origin: float | None = None  # the clock's reading at 0 seconds of training
+        states = self._restore(start) if start and start.state else None
+        started = [
+            crew.call(index, "begin", games, (index, self._incarnation), states and states[index])
+            for index, games in enumerate(self._pace.games)
+        ]
+        for wait in started:
+            wait()
+
+    def hardware(self) -> str:
+        return f"{self._learner.device}, {str(self._learner.dtype).removeprefix('torch.')}"
+
+    def advance(self, seconds: float) -> dict[str, Any]:
+        """Train for about this long, or to the run's limit. Returns a line of metrics."""
+        if self._origin is None:
+            self._origin = time.perf_counter() - self._seconds
+            self._meter.start(self._steps, self._seconds)
+        until = time.perf_counter() + seconds
+        while True:
+            self._learn_from_next_rollouts()
+            now = time.perf_counter()
+            self._seconds = now - self._origin
+            progress = self._config.stop.progress(self._steps, self._seconds)
+            if now >= until or progress >= 1:
+                line = self._meter.read(self._steps, self._seconds)
+                return line | {"updates": self._learner.version, "progress": min(progress, 1)}
+
+    def _learn_from_next_rollouts(self) -> None:
+        learner, pace, meter = self._learner, self._pace, self._meter
+        with meter.timing("serving"):
+            weights = learner.weights()
+            while len(self._in_flight) < pace.in_flight:
+                worker = self._asked % len(pace.games)
+                self._in_flight.append(
+                    self._crew.call(worker, "play", weights, learner.version, pace.time)
+                )
+                self._asked += 1
+        with meter.timing("waiting"):
+            played = [self._in_flight.popleft()() for _ in range(pace.together)]
+        with meter.timing("learning"):
+            progress = self._horizon.progress(self._steps, self._seconds)
+            for batch in self._buffer.batches([each.rollout for each in played]):
+                lag = learner.version - batch.version
+                meter.count_update(lag, learner.update(batch, progress))
+        for each in played:
+            self._steps += each.rollout.steps
+            meter.count_play(each.episodes, each.seconds)
+
+    def snapshot(self) -> Checkpoint:
+        """Rollouts in flight are not in it. They have not been counted either."""
+        workers = [self._crew.call(index, "state") for index in range(len(self._pace.games))]
+        state: State = {
+            "learner": self._learner.state(),
+            "buffer": self._buffer.state(),
+            "workers": [wait() for wait in workers],
+            "games": list(self._pace.games),
+            "horizon": self._horizon.model_dump(),
+            "incarnation": self._incarnation,
+            "episodes": self._meter.episodes,
+        }
+        return Checkpoint(self._config, self._steps, self._seconds, self._learner.weights(), state)
+
+    def _restore(self, checkpoint: Checkpoint) -> list[State] | None:
+        """Returns the workers' states, if they fit the workers that there are now."""
+        state = checkpoint.state
+        self._steps, self._seconds = checkpoint.env_steps, checkpoint.seconds
+        self._learner.restore(state["learner"])
+        self._buffer.restore(state["buffer"])
+        self._horizon = Stop(**state["horizon"])
+        self._incarnation = state["incarnation"] + 1
+        self._meter.episodes = state["episodes"]
+        return state["workers"] if tuple(state["games"]) == self._pace.games else None
