@@ -30,11 +30,11 @@ report:
 
 optimiser:
   precondition: true  # SOAP; false is plain Adam
-  beta1: 0.8  # momentum adds to the lag, so it is lower than usual
+  beta1: 0.9
   beta2: 0.997
   max_gradient_norm: 0.5
   refresh: 20  # updates between eigendecompositions
-  covariance_decay: 0.99
+  covariance_decay: 0.995
 
 wandb:
   mode: auto  # online when logged in, else offline; or online, offline, disabled

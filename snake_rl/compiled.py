@@ -15,8 +15,10 @@ def _source_hash() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 
+_CONFIG: Any = numba.config  # its settings are made at run time
+
 # numba only notices a change to a kernel's own file, not to the functions and constants it uses.
-CACHE = Path(numba.config.CACHE_DIR or user_cache_path("snake-rl")) / _source_hash()
+CACHE = Path(_CONFIG.CACHE_DIR or user_cache_path("snake-rl")) / _source_hash()
 
 # Without numba's runtime, taking a row of an array counts no references. The price is that
 # kernels cannot allocate, so they write into arrays that the caller passes.
@@ -25,12 +27,12 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls. It checks no bounds: validate before calling."""
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE)
+    usual = _CONFIG.CACHE_DIR
+    _CONFIG.CACHE_DIR = str(CACHE)
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_DIR = usual
+        _CONFIG.CACHE_DIR = usual
 
 
 def inlined[F: Callable[..., Any]](function: F) -> F:

@@ -2,11 +2,12 @@ _target_: snake_rl.algorithms.a2c.A2C
 
 loss: clipped  # or textbook, which has no correction for stale weights
 clip: 0.4  # how far a move's probability ratio may leave 1 and still be pushed further
+advantage_decay: 0.99  # of the running scale that advantages are divided by; 0 is per batch
 games: 128  # a batch is this many games...
 unroll: 32  # ...by this many steps
 discount: 0.99
-gae_lambda: 0.95
-lr: 0.003
+gae_lambda: 0.93
+lr: 0.005
 lr_final: 0.02  # the share of lr that is left at the run's end
 entropy: 0.02  # the weight of the entropy bonus
 entropy_final: 1.0  # the share of it that is left at the run's end

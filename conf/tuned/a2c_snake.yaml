@@ -1,4 +1,4 @@
 # @package _global_
 algo:
   discount: 0.999
-  entropy: 0.06
+  entropy: 0.04

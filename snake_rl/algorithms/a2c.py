@@ -1,8 +1,8 @@
 """Advantage actor-critic: one gradient step for each fresh batch."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from snake_rl.algorithms.algorithm import Algorithm, Behaviour, Objective
 from snake_rl.algorithms.sampling import Sampling
@@ -11,10 +11,13 @@ from snake_rl.buffers.queue import Queue
 from snake_rl.games.game import Spec
 from snake_rl.networks.models import Head
 
+_MOST_STEPS = 2**20  # in a batch
+
 
 class A2C(Algorithm):
     loss: Literal["clipped", "textbook"]
     clip: float = Field(gt=0)
+    advantage_decay: float = Field(ge=0, lt=1)
     games: int = Field(ge=1, le=16384)
     unroll: int = Field(ge=1, le=1024)
     discount: float = Field(ge=0, le=1)
@@ -23,6 +26,12 @@ class A2C(Algorithm):
     entropy_final: float = Field(gt=0, le=1)
     value_weight: float = Field(ge=0)
     value_scale: float = Field(gt=0)
+
+    @model_validator(mode="after")
+    def _limit_the_batch(self) -> Self:
+        if (steps := self.games * self.unroll) > _MOST_STEPS:
+            raise ValueError(f"algo.games × algo.unroll is {steps}: use at most {_MOST_STEPS}")
+        return self
 
     def heads(self, spec: Spec) -> dict[str, Head]:
         return {"policy": Head(spec.actions), "value": Head(1, self.value_scale)}

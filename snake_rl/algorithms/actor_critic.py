@@ -1,6 +1,6 @@
 """The actor-critic loss. docs/a2c.md has it in symbols."""
 
-from dataclasses import dataclass
+import math
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 from snake_rl.algorithms.a2c import A2C
 from snake_rl.algorithms.algorithm import Metrics, scheduled
 from snake_rl.algorithms.returns import generalised_advantages
-from snake_rl.arrays import Array
+from snake_rl.arrays import Array, State
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.networks.network import Network
 
@@ -17,9 +17,11 @@ from snake_rl.networks.network import Network
 _ILLEGAL = np.float32(-1e9)
 
 
-@dataclass(frozen=True)
 class ActorCritic:
-    settings: A2C
+    def __init__(self, settings: A2C) -> None:
+        self.settings = settings
+        self._mean_square = 0.0  # of advantages, over recent batches
+        self._weight = 0.0  # of those batches, which is below 1 at first
 
     def __call__(self, network: Network, batch: Rollout, progress: float) -> tuple[Tensor, Metrics]:
         settings, steps = self.settings, batch.steps
@@ -50,11 +52,16 @@ class ActorCritic:
         value_loss = torch.nn.functional.mse_loss(output["value"][0, :steps], tensor(target))
 
         mask = np.multiply(~batch.legal[:-1].reshape(steps, -1).T, _ILLEGAL, order="C")
-        log_policy = (output["policy"][:, :steps] + tensor(mask)).log_softmax(0)
-        entropy = torch.dot(log_policy.exp().flatten(), log_policy.flatten()) / -steps
+        logits = output["policy"][:, :steps] + tensor(mask)
+        log_policy = logits.log_softmax(0)
+        entropy = torch.dot(logits.softmax(0).flatten(), log_policy.flatten()) / -steps
         log_chosen = log_policy.gather(0, tensor(batch.action.astype(np.int64).reshape(1, -1)))[0]
         ratio = np.exp(log_chosen.detach().cpu().numpy()) / batch.extras["probability"].ravel()
-        weight = advantage if settings.loss == "textbook" else self._clipped(advantage, ratio)
+        weight = (
+            advantage
+            if settings.loss == "textbook"
+            else self._clipped(self._scaled(advantage), ratio)
+        )
         policy_loss = torch.dot(log_chosen, tensor(weight / -steps))
 
         entropy_weight = scheduled(settings.entropy, settings.entropy_final, progress)
@@ -73,11 +80,24 @@ class ActorCritic:
 
         return loss, metrics
 
+    def state(self) -> State:
+        return {"mean_square": self._mean_square, "weight": self._weight}
+
+    def restore(self, state: State) -> None:
+        self._mean_square, self._weight = state["mean_square"], state["weight"]
+
+    def _scaled(self, advantage: Array) -> Array:
+        """In units of their running root mean square. Scaled by its own, a batch with a rare
+        disaster would count for less than a quiet one, and the agent would learn to gamble."""
+        decay = self.settings.advantage_decay
+        self._mean_square = decay * self._mean_square + (1 - decay) * float(np.mean(advantage**2))
+        self._weight = decay * self._weight + (1 - decay)
+        return advantage / (math.sqrt(self._mean_square / self._weight) + 1e-8)
+
     def _clipped(self, advantage: Array, ratio: Array) -> Array:
         """The weights on ∇log π that give the gradient of PPO's clipped surrogate (Schulman et
         al., 2017, equation 7): ratio × advantage, or 0 where the policy has already moved further
         than `clip` in the advantage's direction."""
-        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
         moved = (ratio - 1) * np.sign(advantage)
         weight: Array = ratio * advantage * (moved <= self.settings.clip)
         return weight

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from pydantic import Field
 
-from snake_rl.arrays import Array, Bools, Bytes, Ints
+from snake_rl.arrays import Array, Bools, Bytes, Ints, State
 from snake_rl.buffers.buffer import Buffer
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.games.game import Spec
@@ -37,6 +37,10 @@ class Behaviour(Protocol):
 class Objective(Protocol):
     def __call__(self, network: Network, batch: Rollout, progress: float) -> tuple[Tensor, Metrics]:
         """The loss to minimise. `progress` goes from 0 to 1 over the run."""
+
+    def state(self) -> State: ...
+
+    def restore(self, state: State) -> None: ...
 
 
 def scheduled(start: float, final_share: float, progress: float) -> float:

@@ -45,7 +45,8 @@ class Sampling:
     ) -> tuple[Ints, dict[str, Array]]:
         games, actions = legal.shape
         action, probability = np.empty(games, np.int32), np.empty(games, np.float32)
-        uniform, odds = random.random(games, np.float32), np.empty(actions, np.float32)
+        uniform, odds = np.empty(games, np.float32), np.empty(actions, np.float32)
+        random.random(dtype=np.float32, out=uniform)
         _sample(predictor(observation)["policy"], legal, uniform, odds, action, probability)
         return action, {"probability": probability}
 

@@ -59,7 +59,7 @@ def _parse(argument: str) -> Override:
     return override
 
 
-def _composed(overrides: list[Override]) -> dict[str, Any]:
+def _composed(overrides: list[Override]) -> Any:
     choices = [override for override in overrides if override.key_or_group in GROUPS]
     for override in choices:
         registry.defaults(override.key_or_group, str(override.value()))
@@ -89,7 +89,7 @@ def _resumed(folder: str, paths: dict[str, str | None], overrides: list[Override
     if (run_dir := paths.get("run_dir")) and Path(run_dir).resolve() != Path(folder).resolve():
         raise InputError("a resumed run stays in its folder: drop run_dir, or use init_from.")
     stored = Run(Path(folder)).config
-    values = to_plain(stored) | {"resume": folder, "run_dir": folder}
+    values: dict[str, Any] = to_plain(stored) | {"resume": folder, "run_dir": folder}
     if any(override.key_or_group in ("stop.steps", "stop.seconds") for override in overrides):
         values["stop"] |= {"steps": None, "seconds": None}  # new limits replace both old ones
     known = dotted(values)

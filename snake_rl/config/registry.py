@@ -54,6 +54,9 @@ def checked[S: Settings](kind: type[S], values: dict[str, Any], prefix: str = ""
         return kind.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
+    reason = problem["msg"].removeprefix("Value error, ").replace("Input", "it")
+    if not problem["loc"]:
+        raise InputError(f"{reason}.")
     # Follow the location through nested settings; what is left of it names a list item or a union.
     owner: type[Settings] = kind
     name, *rest = map(str, problem["loc"])
@@ -63,7 +66,6 @@ def checked[S: Settings](kind: type[S], values: dict[str, Any], prefix: str = ""
         raise unknown_setting(prefix + name, (prefix + known for known in owner.model_fields))
     if problem["type"] == "missing":
         raise InputError(f"{prefix}{name} is missing.")
-    reason = problem["msg"].removeprefix("Value error, ").replace("Input", "it")
     advice = f"use {field.description}" if field.description else reason[0].lower() + reason[1:]
     raise InputError(f"{prefix}{name}={problem['input']}: {advice}.")
 

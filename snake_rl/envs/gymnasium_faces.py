@@ -1,5 +1,6 @@
 """A one-player Game as a Gymnasium environment, single or vector."""
 
+import operator
 from typing import Any
 
 import gymnasium
@@ -83,9 +84,12 @@ class GameEnv(gymnasium.Env[Bytes, Any]):
     def step(self, action: Any) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
         batch = self._batch
         states = batch.states
-        if not hasattr(action, "__index__") or not 0 <= action < batch.actions:
+        try:
+            self._action[0] = index = operator.index(action)
+        except TypeError, OverflowError:
+            raise batch.refuse(action) from None
+        if not 0 <= index < batch.actions:
             raise batch.refuse(action)
-        self._action[0] = action
         batch.game.step(states, self._action, self._reward)
         observation, info = self._look(states)
         ending = states.item(ENDING)

@@ -20,10 +20,10 @@ class Agent:
         self.predictor = LocalPredictor(config, device, precision="float32")
         self.predictor.network.load(checkpoint.weights)
 
-    def act(self, observation: ArrayLike, legal: ArrayLike | None = None) -> int | Ints:
+    def act(self, observation: ArrayLike, legal: ArrayLike) -> int | Ints:
         """The greedy action for one observation, or an array of them for a batch.
 
-        `legal` is true for each legal move, like `info["action_mask"]`. By default all are.
+        `legal` is true for each legal move, like `info["action_mask"]`.
         """
         spec = self.game.spec
         shape = spec.observation_shape
@@ -35,14 +35,12 @@ class Agent:
                 f"them. It was trained on {self.game!r}."
             )
         with np.errstate(invalid="ignore"):
-            batch = np.require(given, np.uint8, "CW").reshape(-1, *shape)
+            batch = np.require(given, np.uint8, ["C", "W"]).reshape(-1, *shape)
         if given.dtype != np.uint8 and not np.array_equal(batch.ravel(), given.ravel()):
             raise InputError("an observation holds whole numbers from 0 to 255, as the game gives.")
 
         mask_shape = (spec.actions,) if single else (len(batch), spec.actions)
-        mask = (
-            np.ones(mask_shape, np.bool_) if legal is None else np.array(legal, np.bool_, order="C")
-        )
+        mask = np.array(legal, np.bool_, order="C")
         if mask.shape != mask_shape:
             raise InputError(f"legal has shape {mask.shape}, not {mask_shape}.")
         mask = mask.reshape(-1, spec.actions)

@@ -1,5 +1,6 @@
 """Snake from the snake's point of view: three relative moves, and a view that turns with it."""
 
+import math
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -51,15 +52,15 @@ def _observe(
 ) -> None:
     """`view` [heading, cell] has the grid offsets of the view's cells from its top left corner."""
     cells = size * size
-    brightness = np.float32(159 / cells)
     for game in range(len(states)):
         state, seen = states[game], observation[game]
         head, heading = state[HEAD], state[HEADING]
+        brightness = np.float32(95) / np.float32(state[LENGTH])
 
         window, offsets = state[GRID + head - MARGIN * (size + 2 * MARGIN + 1) :], view[heading]
         for cell in range(_FOOD_ROW):
             life = window[offsets[cell]]
-            body = np.int32(np.float32(96) + np.float32(life) * brightness)
+            body = np.int32(np.float32(160) + np.float32(life) * brightness)
             seen[cell] = 255 if life == WALL else body if life else 0
 
         features = seen[_FOOD_ROW:]
@@ -98,7 +99,8 @@ class Snake(SnakeRules):
 
     @cached_property
     def spec(self) -> Spec:
-        shape = (_HEAD_PLACE + 2 * self.size,)
+        # Matrix products are a fifth faster on a multiple of 8, so zeros follow.
+        shape = (math.ceil((_HEAD_PLACE + 2 * self.size) / 8) * 8,)
         return Spec(observation_shape=shape, planes=(1, _SIDE, _SIDE), actions=3, seats=1)
 
     @cached_property

@@ -115,7 +115,7 @@ class Optimiser:
             tensor.copy_(torch.tensor(state["tensors"][name]))
 
     def _tensors(self) -> dict[str, Tensor]:
-        tensors = {}
+        tensors: dict[str, Tensor] = {}
         for kind, flat in {"momentum": self._momentum, "variance": self._variance}.items():
             tensors |= {f"{name}.{kind}": part for name, part in self._split(flat).items()}
         for name, (basis, _, _) in self._rotated.items():

@@ -14,7 +14,7 @@ class Torso(nn.Module):
     width: int
 
 
-def initialised[Layer: (nn.Linear, nn.Conv2d)](layer: Layer, gain: float = math.sqrt(2)) -> Layer:
+def initialised[Layer: nn.Linear | nn.Conv2d](layer: Layer, gain: float = math.sqrt(2)) -> Layer:
     nn.init.orthogonal_(layer.weight, gain)
     if layer.bias is not None:
         nn.init.zeros_(layer.bias)
@@ -78,7 +78,7 @@ class ResNetTorso(Torso):
         self.summary = initialised(nn.Conv2d(channels, self.SUMMARY_CHANNELS, 1))
         self.dense = initialised(nn.Linear(self.SUMMARY_CHANNELS * rows * columns + others, width))
         self.width = width
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, x: Tensor) -> Tensor:
         split = math.prod(self.planes)

@@ -37,6 +37,8 @@ def connected() -> Iterator[None]:
             # Despite its name this is what binds Ray to loopback, on Linux too. Ray's own processes
             # read the variable; this one read it when Ray was imported.
             private = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+            # By default Ray lowers its actors' priority so far that any busy program starves them.
+            private["RAY_worker_niceness"] = "0"
             stack.enter_context(mock.patch.dict(os.environ, private))
             stack.enter_context(mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
             # Without a dashboard, this process's only job is usage reports, for which it asks three

@@ -27,7 +27,7 @@ class Learner:
         self._network.place(self.device, torch.float32)
         self._optimiser = Optimiser(config.optimiser, dict(self._network.named_parameters()))
         self._network.place(self.device, self.dtype)
-        self._parameters = list(self._network.parameters())
+        self._parameters: list[torch.Tensor] = list(self._network.parameters())
         self._masters = list(self._optimiser.parameters.values())
         self.version = 0  # the updates so far
 
@@ -52,11 +52,16 @@ class Learner:
 
     def state(self) -> State:
         """All but the weights."""
-        return {"version": self.version, "optimiser": self._optimiser.state()}
+        return {
+            "version": self.version,
+            "optimiser": self._optimiser.state(),
+            "objective": self._objective.state(),
+        }
 
     def restore(self, state: State) -> None:
         self.version = state["version"]
         self._optimiser.restore(state["optimiser"])
+        self._objective.restore(state["objective"])
 
     def _diverged(self, what: str) -> TrainingError:
         return TrainingError(

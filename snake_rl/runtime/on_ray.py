@@ -99,7 +99,9 @@ def on_ray(config: Config, start: Checkpoint | None) -> Iterator[OnRay]:
         plan = make_plan(config, cores)
 
         def spawn(kind: type, *arguments: Any, **options: Any) -> Any:
-            actor = ray.remote(kind).options(enable_task_events=False, **options).remote(*arguments)
+            actor: Any = (
+                ray.remote(kind).options(enable_task_events=False, **options).remote(*arguments)
+            )
             actors.callback(ray.kill, actor)
             return actor
 

@@ -1,0 +1,1 @@
+"""Measurements of the package. They are not part of it."""

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from snake_rl.algorithms.returns import generalised_advantages
+from tests.support import random_rollout
+
+ON, DEATH, CUT = 0, 1, 2
+
+
+def returns(reward, ending, value, gae_lambda, cut_value=()):
+    """The λ-returns of one game, with a discount of a half."""
+    reward, value = np.float32(reward)[:, None], np.float32(value)[:, None]
+    ending = np.int8(ending)[:, None]
+    advantage = generalised_advantages(
+        reward, ending, value, np.argwhere(ending == CUT), np.float32(cut_value), 0.5, gae_lambda
+    )
+    return (advantage + value[:-1])[:, 0].tolist()
+
+
+def test_with_lambda_1_only_the_last_value_counts():
+    assert returns([1, 2, 4], [ON, ON, ON], [64, 64, 64, 8], 1) == [4, 6, 8]
+
+
+def test_with_lambda_0_each_step_looks_one_ahead():
+    assert returns([1, 2, 4], [ON, ON, ON], [64, 10, 20, 8], 0) == [6, 12, 8]
+
+
+def test_in_between_the_two_are_mixed():
+    # 1 + ½ (½ × 10 + ½ × 12)
+    assert returns([1, 2], [ON, ON], [64, 10, 20], 0.5) == [6.5, 12]
+
+
+def test_nothing_crosses_a_death():
+    assert returns([1, -4, 1000], [ON, DEATH, ON], [0, 0, 512, 0], 1) == [-1, -4, 1000]
+
+
+def test_a_time_limit_bootstraps_from_its_own_last_observation():
+    # 512 is the value of the next episode's first observation, and 1000 its reward.
+    assert returns([1, 0, 1000], [ON, CUT, ON], [0, 0, 512, 0], 1, cut_value=[8]) == [3, 4, 1000]
+
+
+def test_endings_on_the_last_step_ignore_the_value_after_the_rollout():
+    assert returns([1], [DEATH], [0, 512], 1) == [1]
+    assert returns([1], [CUT], [0, 512], 1, cut_value=[8]) == [5]
+
+
+@given(st.integers(1, 9), st.integers(1, 4), st.floats(0, 1), st.floats(0, 1), st.integers(0, 999))
+def test_advantages_are_discounted_sums_of_errors(time, games, discount, gae_lambda, seed):
+    rollout, random = random_rollout(time, games, seed), np.random.default_rng(seed)
+    reward, ending, cut_at = rollout.reward[..., 0], rollout.ending, rollout.cut_at
+    value = random.normal(size=(time + 1, games)).astype(np.float32)
+    last = random.normal(size=(time, games)).astype(np.float32)
+    found = generalised_advantages(
+        reward, ending, value, cut_at, last[tuple(cut_at.T)], discount, gae_lambda
+    )
+    for (start, game), advantage in np.ndenumerate(found):
+        total = 0
+        for now in range(start, time):
+            following = [value[now + 1, game], 0, last[now, game]][ending[now, game]]
+            error = reward[now, game] + discount * following - value[now, game]
+            total += (discount * gae_lambda) ** (now - start) * error
+            if ending[now, game]:
+                break
+        assert advantage == pytest.approx(total, abs=1e-4)
