@@ -32,7 +32,7 @@ optimiser:
   precondition: true  # SOAP; false is plain Adam
   beta1: 0.9
   beta2: 0.997
-  max_gradient_norm: 0.5
+  max_gradient_norm: 5.0
   refresh: 20  # updates between eigendecompositions
   covariance_decay: 0.995
 

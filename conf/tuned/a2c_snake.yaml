@@ -1,4 +1,3 @@
 # @package _global_
 algo:
-  discount: 0.999
-  entropy: 0.04
+  discount: 0.9997

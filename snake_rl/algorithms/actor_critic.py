@@ -87,8 +87,9 @@ class ActorCritic:
         self._mean_square, self._weight = state["mean_square"], state["weight"]
 
     def _scaled(self, advantage: Array) -> Array:
-        """In units of their running root mean square. Scaled by its own, a batch with a rare
-        disaster would count for less than a quiet one, and the agent would learn to gamble."""
+        """Centred, in units of their running standard deviation. Scaled by its own, a batch with a
+        rare disaster would count for no more than a quiet one, and the agent would gamble."""
+        advantage = advantage - advantage.mean()
         decay = self.settings.advantage_decay
         self._mean_square = decay * self._mean_square + (1 - decay) * float(np.mean(advantage**2))
         self._weight = decay * self._weight + (1 - decay)

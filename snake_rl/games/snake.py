@@ -95,7 +95,7 @@ class Snake(SnakeRules):
         """Without the mask a beginner dies all the time, and a heavy penalty teaches it to hide."""
         if values.get("death_reward") != "auto":
             return values
-        return values | {"death_reward": -10.0 if values.get("mask_fatal") else -1.0}
+        return values | {"death_reward": -5.0 if values.get("mask_fatal") else -1.0}
 
     @cached_property
     def spec(self) -> Spec:
