@@ -19,6 +19,10 @@ _WARM_UP = 10  # updates, during which the basis rests on very few gradients
 _EPSILON = 1e-8
 
 
+def _transform(matrix: Tensor, change: Tensor, side: int) -> None:
+    matrix.copy_(matrix @ change if side else change.T @ matrix)
+
+
 class _Basis:
     """For one matrix: the covariances of its gradient's rows and of its columns, and their
     eigenvectors. Side 0 is the rows'."""
@@ -33,20 +37,26 @@ class _Basis:
             rows = gradient.T if side else gradient
             covariance.addmm_(rows, rows.T, beta=decay, alpha=1 - decay)
 
-    def refresh(self) -> None:
+    def refresh(self, momentum: Tensor, variance: Tensor) -> None:
+        """Move to the current eigenvectors, and carry Adam's two moments along. A variance left
+        in the old basis can be near 0 where the momentum now is not, which makes a huge step."""
         for side, covariance in self.covariance.items():
             # An input that is always 0 leaves a singular matrix, on which float32 can fail.
             precise = covariance.double()
             precise.diagonal().add_(1e-12)
-            self.vectors[side].copy_(torch.linalg.eigh(precise).eigenvectors)
+            vectors = torch.linalg.eigh(precise).eigenvectors.float()
+            change = self.vectors[side].T @ vectors
+            _transform(momentum, change, side)
+            _transform(variance, change.square(), side)
+            self.vectors[side].copy_(vectors)
 
     def rotate(self, matrix: Tensor) -> None:
         for side, vectors in self.vectors.items():
-            matrix.copy_(matrix @ vectors if side else vectors.T @ matrix)
+            _transform(matrix, vectors, side)
 
     def rotate_back(self, matrix: Tensor) -> None:
         for side, vectors in self.vectors.items():
-            matrix.copy_(matrix @ vectors.T if side else vectors @ matrix)
+            _transform(matrix, vectors.T, side)
 
 
 class Optimiser:
@@ -60,11 +70,11 @@ class Optimiser:
         self._work, self._momentum, self._variance = torch.zeros_like(self._flat.expand(3, -1))
         self._steps = 0
         self.parameters = self._split(self._flat)
-        momentum = self._split(self._momentum)
+        parts = [self._split(flat) for flat in (self._work, self._momentum, self._variance)]
         self._rotated = {
-            name: (_Basis(work.flatten(1)), work.flatten(1), momentum[name].flatten(1))
-            for name, work in self._split(self._work).items()
-            if settings.precondition and work.ndim > 1
+            name: (_Basis(weight.flatten(1)), *(part[name].flatten(1) for part in parts))
+            for name, weight in self.parameters.items()
+            if settings.precondition and weight.ndim > 1
         }
 
     def step(self, gradients: Sequence[Tensor], rate: float) -> float:
@@ -81,13 +91,11 @@ class Optimiser:
         refresh = done % settings.refresh == 0 or (
             done < settings.refresh and done.bit_count() == 1
         )
-        for basis, gradient, momentum in self._rotated.values():
+        for basis, gradient, momentum, variance in self._rotated.values():
             if done % _MEASURE_EVERY == 0:
                 basis.measure(gradient, settings.covariance_decay)
             if refresh:
-                basis.rotate_back(momentum)
-                basis.refresh()
-                basis.rotate(momentum)
+                basis.refresh(momentum, variance)
             basis.rotate(gradient)
 
         self._momentum.lerp_(work, 1 - settings.beta1)
@@ -95,7 +103,7 @@ class Optimiser:
         torch.div(self._variance, 1 - settings.beta2**self._steps, out=work)
         torch.div(self._momentum, work.sqrt_().add_(_EPSILON), out=work)
 
-        for basis, direction, _ in self._rotated.values():
+        for basis, direction, *_ in self._rotated.values():
             basis.rotate_back(direction)
         warmth = min(1, self._steps / _WARM_UP) if self._rotated else 1
         self._flat.add_(work, alpha=-rate * warmth / (1 - settings.beta1**self._steps))
@@ -118,7 +126,7 @@ class Optimiser:
         tensors: dict[str, Tensor] = {}
         for kind, flat in {"momentum": self._momentum, "variance": self._variance}.items():
             tensors |= {f"{name}.{kind}": part for name, part in self._split(flat).items()}
-        for name, (basis, _, _) in self._rotated.items():
+        for name, (basis, *_) in self._rotated.items():
             for side in basis.vectors:
                 tensors[f"{name}.covariance{side}"] = basis.covariance[side]
                 tensors[f"{name}.vectors{side}"] = basis.vectors[side]

@@ -34,7 +34,9 @@ def documented_loss(algo, network, batch):
     if algo.loss == "textbook":
         gain = log_probability * advantage
     else:
-        advantage = (advantage - advantage.mean()) / advantage.std(correction=0)  # the first batch's own
+        advantage = (advantage - advantage.mean()) / advantage.std(
+            correction=0
+        )  # the first batch's own
         ratio = log_probability.exp() / torch.from_numpy(batch.extras["probability"])
         assert (ratio > 1 + algo.clip).any()
         assert (ratio < 1 - algo.clip).any()

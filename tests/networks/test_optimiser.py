@@ -1,6 +1,8 @@
 import math
 
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from snake_rl.config.compose import compose
 from snake_rl.networks.optimiser import Optimiser
@@ -54,3 +56,14 @@ def test_zero_gradients_and_sides_too_long_to_rotate_are_fine():
         solver.step([torch.zeros(4, 4), torch.ones(2, 2000)], 0.1)
     assert (solver.parameters["dead"] == 1).all()
     assert (solver.parameters["wide"] < 0).all()
+
+
+@given(st.integers(0, 999), st.integers(1, 3))
+def test_steps_stay_near_the_rate_while_the_basis_rests_on_few_gradients(seed, rank):
+    generator = torch.Generator().manual_seed(seed)
+    solver = optimiser({"w": torch.zeros(16, 24)})
+    for _ in range(45):
+        before = solver.parameters["w"].clone()
+        rows, columns = (torch.randn(n, rank, generator=generator) for n in (16, 24))
+        solver.step([rows @ columns.T], 1)
+        assert (solver.parameters["w"] - before).square().mean().sqrt() < 2
