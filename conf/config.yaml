@@ -31,7 +31,7 @@ report:
 optimiser:
   precondition: true  # SOAP; false is plain Adam
   beta1: 0.9
-  beta2: 0.997
+  beta2: 0.99
   max_gradient_norm: 5.0
   refresh: 20  # updates between eigendecompositions
   covariance_decay: 0.995

@@ -34,6 +34,8 @@ def small_run(tmp_path_factory):
         "workers=0",
         "threads=1",
         "stop.steps=600000",
+        "algo.discount=0.98",
+        "algo.discount_final=null",
         "wandb.mode=disabled",
         f"run_dir={folder}",
     )

@@ -94,7 +94,7 @@ def test_a_later_limit_goes_on_at_the_schedule_s_floor(copied):
     before, algo = copied.summary, copied.config.algo
     snake_rl.train(f"resume={copied.path}", f"stop.seconds={before['seconds'] + 0.2}")
     assert copied.summary["env_steps"] > before["env_steps"]
-    assert copied.summary["lr"] == pytest.approx(algo.lr * algo.lr_final)
+    assert copied.summary["lr"] == pytest.approx(algo.lr * algo.lr_final_share)
 
 
 def test_a_resume_with_other_batches_deals_new_games(copied):

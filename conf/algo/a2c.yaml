@@ -6,10 +6,11 @@ advantage_decay: 0.99  # of the running scale that advantages are divided by; 0 
 games: 128  # a batch is this many games...
 unroll: 32  # ...by this many steps
 discount: 0.99
-gae_lambda: 0.96
+discount_final: null  # the discount at the run's end; null keeps it level
+gae_lambda: 0.95
 lr: 0.004
-lr_final: 0.02  # the share of lr that is left at the run's end
-entropy: 0.03  # the weight of the entropy bonus
-entropy_final: 0.3  # the share of it that is left at the run's end
+lr_final_share: 0.02  # of lr, that is left at the run's end
+entropy: 0.025  # the weight of the entropy bonus
+entropy_final_share: 0.3  # of entropy, that is left at the run's end
 value_weight: 10.0  # of the value loss, which is taken in units of value_scale
 value_scale: 10.0  # about the size of a typical return

@@ -1,3 +1,6 @@
 # @package _global_
 algo:
-  discount: 0.9997
+  # A short horizon first, to learn to hunt; a long one last, to stop taking risky short cuts.
+  # Long from the start, the snake can settle into circling, and its values then drift upward.
+  discount: 0.997
+  discount_final: 0.9999

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from snake_rl.algorithms.algorithm import Algorithm, Behaviour, Objective
+from snake_rl.algorithms.algorithm import Algorithm, Behaviour, Objective, scheduled
 from snake_rl.algorithms.sampling import Sampling
 from snake_rl.buffers.buffer import Buffer
 from snake_rl.buffers.queue import Queue
@@ -21,9 +21,10 @@ class A2C(Algorithm):
     games: int = Field(ge=1, le=16384)
     unroll: int = Field(ge=1, le=1024)
     discount: float = Field(ge=0, le=1)
+    discount_final: float | None = Field(ge=0, le=1)
     gae_lambda: float = Field(ge=0, le=1)
     entropy: float = Field(ge=0)
-    entropy_final: float = Field(gt=0, le=1)
+    entropy_final_share: float = Field(gt=0, le=1)
     value_weight: float = Field(ge=0)
     value_scale: float = Field(gt=0)
 
@@ -32,6 +33,10 @@ class A2C(Algorithm):
         if (steps := self.games * self.unroll) > _MOST_STEPS:
             raise ValueError(f"algo.games × algo.unroll is {steps}: use at most {_MOST_STEPS}")
         return self
+
+    def discount_at(self, progress: float) -> float:
+        final = self.discount if self.discount_final is None else self.discount_final
+        return scheduled(self.discount, final, progress)
 
     def heads(self, spec: Spec) -> dict[str, Head]:
         return {"policy": Head(spec.actions), "value": Head(1, self.value_scale)}

@@ -45,7 +45,7 @@ class ActorCritic:
             values[:positions].reshape(time + 1, games),
             batch.cut_at,
             values[positions:],
-            settings.discount,
+            settings.discount_at(progress),
             settings.gae_lambda,
         ).ravel()
         target = values[:steps] + advantage
@@ -64,7 +64,7 @@ class ActorCritic:
         )
         policy_loss = torch.dot(log_chosen, tensor(weight / -steps))
 
-        entropy_weight = scheduled(settings.entropy, settings.entropy_final, progress)
+        entropy_weight = settings.entropy * scheduled(1, settings.entropy_final_share, progress)
         loss = policy_loss.add(entropy, alpha=-entropy_weight).add(
             value_loss, alpha=settings.value_weight / settings.value_scale**2
         )

@@ -43,16 +43,16 @@ class Objective(Protocol):
     def restore(self, state: State) -> None: ...
 
 
-def scheduled(start: float, final_share: float, progress: float) -> float:
-    """A straight line from `start` to `final_share` of it, and level after that."""
-    return start * (1 + (final_share - 1) * min(progress, 1))
+def scheduled(start: float, final: float, progress: float) -> float:
+    """A straight line from `start` to `final`, and level after that."""
+    return start + (final - start) * min(progress, 1)
 
 
 class Algorithm(Settings):
     """The fields are the settings of `algo`. Only `objective` may import torch."""
 
     lr: float = Field(gt=0)
-    lr_final: float = Field(gt=0, le=1)
+    lr_final_share: float = Field(gt=0, le=1)
 
     @abstractmethod
     def heads(self, spec: Spec) -> dict[str, Head]: ...

@@ -2,10 +2,9 @@
 
 import math
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from pydantic import StrictBool, model_validator
 
 from snake_rl.arrays import Bools, Bytes, Ints
 from snake_rl.compiled import inlined, kernel
@@ -87,15 +86,7 @@ def _observe(
 class Snake(SnakeRules):
     relative_moves: ClassVar[bool] = True
 
-    mask_fatal: StrictBool
-
-    @model_validator(mode="before")
-    @classmethod
-    def _choose_death_reward(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """Without the mask a beginner dies all the time, and a heavy penalty teaches it to hide."""
-        if values.get("death_reward") != "auto":
-            return values
-        return values | {"death_reward": -5.0 if values.get("mask_fatal") else -1.0}
+    mask_fatal: bool
 
     @cached_property
     def spec(self) -> Spec:

@@ -32,7 +32,7 @@ class Learner:
         self.version = 0  # the updates so far
 
     def update(self, batch: Rollout, progress: float) -> Metrics:
-        rate = scheduled(self._algo.lr, self._algo.lr_final, progress)
+        rate = self._algo.lr * scheduled(1, self._algo.lr_final_share, progress)
         with torch.enable_grad():
             loss, metrics = self._objective(self._network, batch, progress)
             gradients = torch.autograd.grad(loss, self._parameters)

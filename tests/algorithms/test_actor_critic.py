@@ -59,7 +59,7 @@ def test_the_gradient_is_the_documented_one(loss):
 
 
 def test_a_schedule_falls_to_its_floor_and_stays_there():
-    assert [scheduled(8, 0.25, progress) for progress in (0, 0.5, 1, 3)] == [8, 5, 2, 2]
+    assert [scheduled(8, 2, progress) for progress in (0, 0.5, 1, 3)] == [8, 5, 2, 2]
 
 
 @pytest.mark.parametrize(("decay", "weighs_more"), [(0.99, True), (0, False)])

@@ -190,10 +190,9 @@ def test_every_move_is_legal_when_all_kill():
     assert game.look(states)[1].all()
 
 
-def test_the_mask_can_be_turned_off_and_then_death_costs_less():
+def test_the_mask_can_be_turned_off():
     game, states = board(COILED, heading="^", mask_fatal=False)
     assert game.look(states)[1].all()
-    assert make_game("snake").death_reward < make_game("snake", mask_fatal=False).death_reward == -1
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,13 @@ def test_lock_step_gives_the_same_weights_twice_even_across_a_sigterm(tmp_path):
 def test_more_workers_than_cores_learn_within_the_lag(tmp_path):
     workers = min(psutil.cpu_count() + 3, 12)
     with Launch(
-        "env.size=4", f"workers={workers}", "max_lag=7", "stop.steps=1000000", f"run_dir={tmp_path}"
+        "env.size=4",
+        f"workers={workers}",
+        "max_lag=7",
+        "algo.discount=0.98",
+        "algo.discount_final=null",
+        "stop.steps=1000000",
+        f"run_dir={tmp_path}",
     ) as launch:
         assert launch.finish() == 0
         assert launch.family() == []
