@@ -33,7 +33,7 @@ optimiser:
   beta1: 0.9
   beta2: 0.99
   max_gradient_norm: 5.0
-  refresh: 20  # updates between eigendecompositions
+  refresh: 40  # updates between eigendecompositions
   covariance_decay: 0.995
 
 wandb:

@@ -8,13 +8,11 @@ from torch import Tensor
 
 from snake_rl.algorithms.a2c import A2C
 from snake_rl.algorithms.algorithm import Metrics, scheduled
+from snake_rl.algorithms.policy_gradient import masked_policy
 from snake_rl.algorithms.returns import generalised_advantages
-from snake_rl.arrays import Array, State
+from snake_rl.arrays import Array, Floats, State
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.networks.network import Network
-
-# Added to an illegal move's logit. Finite, so that its probability times its logarithm is 0.
-_ILLEGAL = np.float32(-1e9)
 
 
 class ActorCritic:
@@ -24,61 +22,60 @@ class ActorCritic:
         self._weight = 0.0  # of those batches, which is below 1 at first
 
     def __call__(self, network: Network, batch: Rollout, progress: float) -> tuple[Tensor, Metrics]:
+        """The loss's gradient is exact, but its value is only a stand-in."""
+        outputs = network(torch.from_numpy(batch.positions()).to(network.device))
+        arrays = {name: output.detach().cpu().numpy() for name, output in outputs.items()}
+        with np.errstate(all="ignore"):  # the learner reports a NaN
+            gradients, metrics = self._gradients(arrays, batch, progress)
+        policy, value = (
+            torch.dot(
+                outputs[name].flatten(), torch.from_numpy(gradient).to(network.device).flatten()
+            )
+            for name, gradient in gradients.items()
+        )
+        return policy + value, metrics
+
+    def _gradients(
+        self, outputs: dict[str, Floats], batch: Rollout, progress: float
+    ) -> tuple[dict[str, Floats], Metrics]:
+        """Of the loss, by each output of the network."""
         settings, steps = self.settings, batch.steps
         time, games = batch.action.shape
-        positions = steps + games
-
-        def tensor(array: Array) -> Tensor:
-            return torch.from_numpy(array).to(network.device)
-
-        # One pass serves the steps, the positions after them, and the episodes that were cut.
-        shape = batch.observation.shape
-        observation = np.empty((positions + len(batch.cut_at), *shape[2:]), batch.observation.dtype)
-        observation[:positions].reshape(shape)[:] = batch.observation
-        observation[positions:] = batch.cut_observation
-        output = network(tensor(observation))
-
-        values = output["value"].detach().cpu().numpy()[0]
+        values = outputs["value"][0]
         advantage = generalised_advantages(
             batch.reward.squeeze(2),
             batch.ending,
-            values[:positions].reshape(time + 1, games),
+            values[: steps + games].reshape(time + 1, games),
             batch.cut_at,
-            values[positions:],
+            values[steps + games :],
             settings.discount_at(progress),
             settings.gae_lambda,
         ).ravel()
-        target = values[:steps] + advantage
-        value_loss = torch.nn.functional.mse_loss(output["value"][0, :steps], tensor(target))
-
-        mask = np.multiply(~batch.legal[:-1].reshape(steps, -1).T, _ILLEGAL, order="C")
-        logits = output["policy"][:, :steps] + tensor(mask)
-        log_policy = logits.log_softmax(0)
-        entropy = torch.dot(logits.softmax(0).flatten(), log_policy.flatten()) / -steps
-        log_chosen = log_policy.gather(0, tensor(batch.action.astype(np.int64).reshape(1, -1)))[0]
-        ratio = np.exp(log_chosen.detach().cpu().numpy()) / batch.extras["probability"].ravel()
-        weight = (
-            advantage
-            if settings.loss == "textbook"
-            else self._clipped(self._scaled(advantage), ratio)
+        policy = masked_policy(
+            outputs["policy"][:, :steps], batch.legal[:-1].reshape(steps, -1), batch.action.ravel()
         )
-        policy_loss = torch.dot(log_chosen, tensor(weight / -steps))
-
+        ratio = policy.of_chosen(policy.probability) / batch.extras["probability"].ravel()
+        textbook = settings.loss == "textbook"
+        weight = advantage if textbook else self._clipped(self._scaled(advantage), ratio)
         entropy_weight = settings.entropy * scheduled(1, settings.entropy_final_share, progress)
-        loss = policy_loss.add(entropy, alpha=-entropy_weight).add(
-            value_loss, alpha=settings.value_weight / settings.value_scale**2
-        )
+
+        gradients = {name: np.zeros_like(output) for name, output in outputs.items()}
+        gradients["policy"][:, :steps] = policy.gradient(weight, entropy_weight)
+        # The value's error is minus the advantage, since its target is value + advantage.
+        value_weight = settings.value_weight / settings.value_scale**2
+        gradients["value"][0, :steps] = advantage * (-2 * value_weight / steps)
 
         def metrics() -> dict[str, float]:
+            target = values[:steps] + advantage
             return {
-                "policy_loss": policy_loss.item(),
-                "value_loss": value_loss.item(),
-                "entropy": entropy.item(),
+                "policy_loss": -float(np.mean(weight * policy.of_chosen(policy.log_probability))),
+                "value_loss": float(np.mean(advantage**2)),
+                "entropy": float(policy.entropy.mean()),
                 "explained_variance": float(1 - advantage.var() / (target.var() + 1e-8)),
                 "off_policy_share": float(np.mean(np.abs(ratio - 1) > settings.clip)),
             }
 
-        return loss, metrics
+        return gradients, metrics
 
     def state(self) -> State:
         return {"mean_square": self._mean_square, "weight": self._weight}

@@ -9,7 +9,7 @@ from snake_rl.buffers.rollout import Rollout, side_by_side
 # A Ray call costs about a millisecond, so a rollout carries several batches where the lag allows.
 _MOST_BATCHES = 4
 # More games act faster, but each then moves less often, and episodes trail the policy.
-_MOST_GAMES = 2048
+_MOST_GAMES = 4096
 
 
 class Queue:

@@ -29,6 +29,14 @@ class Rollout:
     def steps(self) -> int:
         return self.action.size
 
+    def positions(self) -> Bytes:
+        """Every observation, for one pass of a network: `observation` flattened, then the cuts'."""
+        time, games, *shape = self.observation.shape
+        flat = np.empty((time * games + len(self.cut_at), *shape), self.observation.dtype)
+        flat[: time * games].reshape(self.observation.shape)[:] = self.observation
+        flat[time * games :] = self.cut_observation
+        return flat
+
     def tile(self, time: range, games: range) -> Rollout:
         """A rectangle of this rollout. It shares the memory."""
         steps = np.s_[time.start : time.stop, games.start : games.stop]

@@ -43,7 +43,7 @@ class MLPTorso(Torso):
 
     def forward(self, x: Tensor) -> Tensor:
         for layer in self.layers:
-            x = layer(x).relu_()
+            x = layer.forward(x).relu_()  # a module's hooks cost as much as a small product
         return x
 
 

@@ -37,7 +37,7 @@ class Learner:
             loss, metrics = self._objective(self._network, batch, progress)
             gradients = torch.autograd.grad(loss, self._parameters)
         norm = self._optimiser.step(gradients, rate)
-        if not math.isfinite(norm + loss.item()):
+        if not math.isfinite(norm):
             raise self._diverged("the loss")
         with torch.no_grad():
             torch._foreach_copy_(self._parameters, self._masters)
