@@ -62,7 +62,7 @@ def train(seconds: float, seed: int, runners: int, games: int) -> None:
     config.rl_module(rl_module_spec=RLModuleSpec(Module))
     config.training(
         train_batch_size_per_learner=steps,
-        minibatch_size=4096,
+        minibatch_size=min(steps, 4096),
         num_epochs=1,
         lr=3e-3,
         gamma=0.997,

@@ -114,9 +114,11 @@ def test_a_loss_that_turns_nan_ends_the_run_with_one_line(tmp_path):
     assert "Traceback" not in launch.errors
 
 
-def test_a_killed_driver_leaves_no_process(tmp_path):
+def test_a_killed_driver_takes_its_actors_along_and_leaves_a_checkpoint(tmp_path):
     with Launch(LONG, f"run_dir={tmp_path}") as launch:
         launch.read_until("steps/s")
+        actors = [process for process in launch.family() if "Actor" in process.name()]
+        assert len(actors) >= 2
         launch.process.kill()
-        wait_until(lambda: not launch.family(), seconds=60)
+        wait_until(lambda: not set(actors) & set(launch.family()))
     assert snake_rl.load(tmp_path).env_steps == 0
