@@ -13,13 +13,13 @@ from snake_rl.runs.run import Run, open_checkpoint
 from snake_rl.runs.tracking import Tracker, choose_mode, tracking
 from snake_rl.runs.writer import RunWriter, claim
 from snake_rl.runtime.interrupts import Interrupts, deferred_interrupts
-from snake_rl.runtime.runtime import Runtime, check_device, open_runtime
+from snake_rl.runtime.runtime import Runtime, check_machine, open_runtime
 
 _FIRST_REPORT = 0.25  # seconds
 
 
 def drive(config: Config) -> Run:
-    check_device(config)
+    check_machine(config)
     start = None if config.resume else _initial_weights(config)
     mode = choose_mode(config)
     with claim(config) as writer, deferred_interrupts() as interrupts:

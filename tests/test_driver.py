@@ -165,7 +165,9 @@ def test_a_loss_that_turns_nan_keeps_the_last_good_checkpoint(copied, small_run)
     assert same_weights(copied, small_run)
 
 
-@pytest.mark.parametrize("argument", ["algo.lrr=1", "device=cuda", "resume={}", "init_from={}"])
+@pytest.mark.parametrize(
+    "argument", ["algo.lrr=1", "workers=4096", "device=cuda", "resume={}", "init_from={}"]
+)
 def test_the_launcher_s_errors_are_one_line_with_status_2(copied, tmp_path, argument):
     if argument == "device=cuda" and torch.cuda.is_available():
         pytest.skip("there is a GPU")

@@ -36,7 +36,7 @@ class Behaviour(Protocol):
 
 class Objective(Protocol):
     def __call__(self, network: Network, batch: Rollout, progress: float) -> tuple[Tensor, Metrics]:
-        """The loss to minimise. `progress` goes from 0 to 1 over the run."""
+        """A scalar with the gradient of the loss. `progress` goes from 0 to 1 over the run."""
 
     def state(self) -> State: ...
 

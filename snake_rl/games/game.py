@@ -37,14 +37,6 @@ class Spec:
     seats: int
 
 
-@dataclass(frozen=True)
-class Symmetry:
-    """A relabelling of the board under which the rules stay the same."""
-
-    observation: Ints  # `flat_observation[self.observation]` is the relabelled observation
-    action: Ints  # `policy[self.action]` is the relabelled policy
-
-
 class Game(Settings):
     """Rules for a batch of games. The fields are the settings of `env`; the states are passed in.
 
@@ -93,10 +85,6 @@ class Game(Settings):
     @abstractmethod
     def picture(self, state: Row) -> Bytes:
         """[height, width, 3]"""
-
-    def symmetries(self) -> list[Symmetry]:
-        """All but the identity."""
-        return []
 
     def new_states(self, games: int, random: np.random.Generator) -> States:
         states = np.zeros((games, self.state_size), np.int16)

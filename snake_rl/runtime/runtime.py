@@ -1,12 +1,16 @@
 """What the driver sees of training, in one process or on Ray."""
 
+import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from snake_rl.config.schema import Config
+from snake_rl.errors import InputError
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runtime.cluster import joins_cluster
+
+_LEAST_WORKER_BYTES = 250e6  # a low guess, since the CPU-only torch is smaller
 
 
 class Runtime(Protocol):
@@ -29,9 +33,17 @@ def open_runtime(config: Config, start: Checkpoint | None) -> AbstractContextMan
     return on_ray(config, start)
 
 
-def check_device(config: Config) -> None:
-    """Fail early if a GPU is demanded of this machine and it has none."""
-    if config.device == "cuda" and (config.workers == 0 or not joins_cluster()):
+def check_machine(config: Config) -> None:
+    """Fail early if the run is to stay on this machine and cannot fit on it."""
+    if config.workers != 0 and joins_cluster():
+        return
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if config.workers != "auto" and config.workers * _LEAST_WORKER_BYTES > memory:
+        raise InputError(
+            f"workers={config.workers} cannot fit in this machine's {memory / 1e9:.0f} GB: "
+            "each takes about 0.4 GB."
+        )
+    if config.device == "cuda":
         from snake_rl.networks.hardware import choose_device
 
         choose_device(config.device)
