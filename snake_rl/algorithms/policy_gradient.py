@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snake_rl.arrays import Bools, Floats, Ints
+from snake_rl.arrays import Array, Bools, Floats, Ints
 
 # Added to an illegal move's logit: its probability is 0, but its logarithm stays finite.
 _ILLEGAL = np.float32(-1e9)
@@ -28,12 +28,13 @@ class Policy:
         """Of `-mean(weight × log π(chosen) + entropy_weight × entropy)`, by the logits."""
         surprise = entropy_weight * (self.log_probability + self.entropy)
         gradient: Floats = self.probability * (weight + surprise) - self.chosen * weight
-        return gradient / len(weight)
+        gradient /= len(weight)
+        return gradient
 
 
 def masked_policy(logits: Floats, legal: Bools, action: Ints) -> Policy:
     """`logits`: [actions, steps]; `legal`: [steps, actions]; `action`: [steps]."""
-    masked = logits + np.ascontiguousarray(~legal.T) * _ILLEGAL
+    masked: Array = logits + np.ascontiguousarray(~legal.T) * _ILLEGAL
     masked -= masked.max(axis=0)
     odds = np.exp(masked)
     total = odds.sum(axis=0)

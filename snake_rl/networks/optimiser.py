@@ -70,9 +70,12 @@ class Optimiser:
         self._work, self._momentum, self._variance = torch.zeros_like(self._flat.expand(3, -1))
         self._steps = 0
         self.parameters = self._split(self._flat)
-        parts = [self._split(flat) for flat in (self._work, self._momentum, self._variance)]
+        work, momentum, variance = (
+            {name: part.view(len(part), -1) for name, part in self._split(flat).items()}
+            for flat in (self._work, self._momentum, self._variance)
+        )
         self._rotated = {
-            name: (_Basis(weight.flatten(1)), *(part[name].flatten(1) for part in parts))
+            name: (_Basis(work[name]), work[name], momentum[name], variance[name])
             for name, weight in self.parameters.items()
             if settings.precondition and weight.ndim > 1
         }
