@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from snake_rl.algorithms.algorithm import Algorithm
 from snake_rl.games.game import Game
@@ -12,7 +12,10 @@ from snake_rl.settings import Settings
 
 type Decay = Annotated[float, Field(ge=0, lt=1)]
 type Seconds = Annotated[float, Field(gt=0)]
-type Steps = Annotated[int, Field(ge=1)]
+# YAML 1.1 reads 6e7 as text.
+type Steps = Annotated[
+    int, Field(ge=1), BeforeValidator(lambda v: float(v) if type(v) is str else v)
+]
 type Text = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 
