@@ -1,6 +1,6 @@
 """The policy's terms of the actor-critic loss, with their gradient in closed form.
 
-With a few actions and a small network, autograd would spend a sixth of an update on these.
+With a few actions and a small network, autograd would spend over a tenth of an update on these.
 """
 
 from dataclasses import dataclass

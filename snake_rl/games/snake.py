@@ -90,7 +90,7 @@ class Snake(SnakeRules):
 
     @cached_property
     def spec(self) -> Spec:
-        # Matrix products are a fifth faster on a multiple of 8, so zeros follow.
+        # The first layer's gradient is faster on a multiple of 8, so zeros follow.
         shape = (math.ceil((_HEAD_PLACE + 2 * self.size) / 8) * 8,)
         return Spec(observation_shape=shape, planes=(1, _SIDE, _SIDE), actions=3, seats=1)
 
