@@ -1,9 +1,10 @@
 defaults:
   - _self_
+  - model: mlp
   - algo: a2c
   - env: snake
-  - model: mlp
-  # Values tuned for one algorithm on one game, where there is such a file.
+  # Values tuned for one algorithm, and then for it on one game, where there are such files.
+  - optional tuned@_global_: ${algo}
   - optional tuned: ${algo}_${env}
 
 seed: 0
@@ -27,6 +28,10 @@ checkpoint:
 
 report:
   seconds: 1  # between lines of metrics.jsonl
+
+ladder:  # of pure-MCTS opponents, in games for two
+  share: 0.03  # of the learner's time; 0 turns off the ladder and the best checkpoint
+  games: 64  # in each match
 
 optimiser:
   precondition: true  # SOAP; false is plain Adam

@@ -1,17 +1,19 @@
 """Reinforcement-learning experiments on Ray. Importing this loads neither torch nor Ray."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
 from snake_rl.errors import InputError, TrainingError
 
 if TYPE_CHECKING:
+    from snake_rl.envs.pettingzoo_face import BoardEnv
     from snake_rl.evaluation.agent import Agent
+    from snake_rl.games.game import Game
     from snake_rl.runs.run import Run
 
-__all__ = ["InputError", "TrainingError", "load", "train"]
+__all__ = ["InputError", "TrainingError", "check_game", "load", "pettingzoo_env", "train"]
 
 for _id, _game in {"Snake-v0": "snake", "SnakeClassic-v0": "snake_classic"}.items():
     gymnasium.register(
@@ -43,3 +45,18 @@ def load(path: str | os.PathLike[str] | Run, device: str = "cpu") -> Agent:
     from snake_rl.evaluation.agent import Agent
 
     return Agent(checkpoint, device)
+
+
+def pettingzoo_env(game: str, render_mode: str | None = None, **settings: Any) -> BoardEnv:
+    """A board game, by its name and settings in `env`, as a PettingZoo environment."""
+    from snake_rl.config.registry import make_game
+    from snake_rl.envs.pettingzoo_face import BoardEnv
+
+    return BoardEnv(make_game(game, **settings), render_mode)
+
+
+def check_game(game: Game) -> None:
+    """Test a game against the Game contract. Raises AssertionError, naming what it breaks."""
+    from snake_rl.games import conformance
+
+    conformance.check_game(game)

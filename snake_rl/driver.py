@@ -8,7 +8,7 @@ from snake_rl.config.fit import require_resumable, require_same_network
 from snake_rl.config.schema import Config
 from snake_rl.display.display import Display, open_display
 from snake_rl.errors import InputError
-from snake_rl.runs.checkpoint import Checkpoint
+from snake_rl.runs.checkpoint import Checkpoint, read_to_resume
 from snake_rl.runs.run import Run, open_checkpoint
 from snake_rl.runs.tracking import Tracker, choose_mode, tracking
 from snake_rl.runs.writer import RunWriter, claim
@@ -85,7 +85,7 @@ def _initial_weights(config: Config) -> Checkpoint | None:
 def _checkpoint_to_resume(config: Config, run: Run) -> Checkpoint | None:
     if not run.checkpoints and not run.metrics:  # it was stopped while starting
         return _initial_weights(config)
-    checkpoint = open_checkpoint(run)
+    checkpoint = read_to_resume(run.latest)
     require_resumable(config, checkpoint.config)
     if config.stop.progress(checkpoint.env_steps, checkpoint.seconds) >= 1:
         raise InputError(

@@ -3,12 +3,30 @@
 import argparse
 import json
 import sys
-from typing import NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import snake_rl
-from snake_rl.display.text import evaluation_report
+from snake_rl.display import reports
 from snake_rl.errors import InputError, exit_on_error
 from snake_rl.evaluation.episodes import evaluate
+from snake_rl.evaluation.limits import evaluation_stream
+from snake_rl.evaluation.matches import SEATS, match
+from snake_rl.evaluation.opponents import named_opponent
+from snake_rl.evaluation.solved import read_solved
+from snake_rl.evaluation.tournament import tournament
+from snake_rl.runs.run import Run
+
+if TYPE_CHECKING:
+    from snake_rl.evaluation.agent import Agent
+
+# Each kind of evaluation, with the options that it takes of those that not all do.
+_KINDS = {
+    "a game for one": {"episodes", "sample"},
+    "a match": {"episodes", "opponent", "opening", "seat"},
+    "--elo": {"episodes", "elo", "opening"},
+    "--positions": {"positions"},
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -16,19 +34,67 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See --help.")
 
 
-def main(arguments: list[str]) -> None:
+def _parser() -> _Parser:
     parser = _Parser(prog="python -m snake_rl.evaluate", description=__doc__)
-    parser.add_argument("run", help="a run folder (its latest checkpoint), or a checkpoint file")
-    parser.add_argument("--episodes", type=int, default=1000, help="default: %(default)s")
-    parser.add_argument("--seed", type=int, default=0, help="of the games; default: %(default)s")
-    parser.add_argument("--sample", action="store_true", help="play as in training, not greedily")
-    parser.add_argument("--device", default="cpu", choices=["auto", "cpu", "cuda"])
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add = parser.add_argument
+    add("run", help="a run folder (its latest checkpoint), or a checkpoint file")
+    add("--episodes", type=int, help="default: 1000, or 100 for each pair with --elo")
+    add("--simulations", type=int, help="of search for a move; default: as in training")
+    add("--seed", type=int, default=0, help="of the games; default: %(default)s")
+    add("--device", default="cpu", choices=["auto", "cpu", "cuda"])
+    add("--json", action="store_true", help="print one JSON object")
+    add = parser.add_argument_group("games for one").add_argument
+    add("--sample", action="store_true", default=None, help="play as in training, not greedily")
+    add = parser.add_argument_group("games for two").add_argument
+    add("--opponent", help="random (the default), mcts:PLAYOUTS, or a run or checkpoint")
+    add("--opening", type=int, help="random moves that start a game; default: 4, or fewer")
+    add("--seat", choices=SEATS, help="the agent's; default: each opening from both")
+    add("--elo", action="store_true", default=None, help="rate the run's checkpoints")
+    add("--positions", type=Path, metavar="FILE", help="count errors on solved positions")
+    return parser
+
+
+def _kind(agent: Agent, options: argparse.Namespace) -> str:
+    if agent.game.spec.seats == 1:
+        kind = "a game for one"
+    else:
+        kind = "--positions" if options.positions else "--elo" if options.elo else "a match"
+    for name in sorted(set.union(*_KINDS.values()) - _KINDS[kind]):
+        if getattr(options, name) is not None:
+            raise InputError(f"--{name} does not go with {kind}.")
+    if options.sample and options.simulations is not None:
+        raise InputError("--sample plays as in training, so --simulations does not go with it.")
+    return kind
+
+
+def _evaluated(agent: Agent, options: argparse.Namespace) -> tuple[dict[str, Any], str]:
+    kind, game, random = _kind(agent, options), agent.game, evaluation_stream(options.seed)
+    simulations = agent.simulations(options.simulations)
+    episodes = (100 if options.elo else 1000) if options.episodes is None else options.episodes
+    result: dict[str, Any] = {"simulations": simulations, "env_steps": agent.env_steps}
+    if kind == "a game for one":
+        result |= evaluate(agent, episodes, options.seed, bool(options.sample), simulations)
+        return result, reports.episodes_report(result)
+    if kind == "--positions":
+        solved = read_solved(options.positions.expanduser(), game)
+        result |= solved.errors(agent.player(simulations)(solved.states, random))
+        return result, reports.positions_report(result)
+    if kind == "--elo":
+        run = Run(Path(options.run).expanduser())
+        result["elo"] = tournament(run, episodes, simulations, options.opening, random, options.device)
+        return result, reports.elo_report(result)
+    result["opponent"] = options.opponent or "random"
+    opponent = named_opponent(result["opponent"], game, simulations, options.device)
+    seats = [SEATS.index(options.seat)] if options.seat else [0, 1]
+    result |= match(game, agent.player(simulations), opponent, episodes, random, options.opening, seats)
+    return result, reports.match_report(result)
+
+
+def main(arguments: list[str]) -> None:
     with exit_on_error():
-        options = parser.parse_args(arguments)
-        agent = snake_rl.load(options.run, options.device)
-        result = evaluate(agent, options.episodes, options.seed, options.sample)
-        print(json.dumps(result) if options.json else evaluation_report(result))
+        options = _parser().parse_args(arguments)
+        result, report = _evaluated(snake_rl.load(options.run, options.device), options)
+        print(json.dumps(result) if options.json else report)
 
 
 if __name__ == "__main__":

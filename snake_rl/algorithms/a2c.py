@@ -1,20 +1,24 @@
 """Advantage actor-critic: one gradient step for each fresh batch."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from snake_rl.algorithms.algorithm import Algorithm, Behaviour, Objective, scheduled
 from snake_rl.algorithms.sampling import Sampling
-from snake_rl.buffers.buffer import Buffer
+from snake_rl.buffers.buffer import Buffer, Feed
 from snake_rl.buffers.queue import Queue
-from snake_rl.games.game import Spec
+from snake_rl.games.game import Game, Spec
 from snake_rl.networks.models import Head
+from snake_rl.networks.predictor import Predictor
+from snake_rl.search.search import Guidance
 
 _MOST_STEPS = 2**20  # in a batch
 
 
 class A2C(Algorithm):
+    seats: ClassVar[tuple[int, ...]] = (1,)
+
     loss: Literal["clipped", "textbook"]
     clip: float = Field(gt=0)
     advantage_decay: float = Field(ge=0, lt=1)
@@ -41,13 +45,22 @@ class A2C(Algorithm):
     def heads(self, spec: Spec) -> dict[str, Head]:
         return {"policy": Head(spec.actions), "value": Head(1, self.value_scale)}
 
-    def behaviour(self) -> Behaviour:
-        return Sampling()
+    def behaviour(self, game: Game, predictor: Predictor) -> Behaviour:
+        return Sampling(predictor)
 
-    def buffer(self, max_lag: int, workers: int, cores: int) -> Buffer:
-        return Queue(self.games, self.unroll, max_lag, workers, cores)
+    def buffer(self, game: Game, feed: Feed, seed: int) -> Buffer:
+        return Queue(self.games, self.unroll, feed.max_lag, feed.workers, feed.cores)
 
-    def objective(self) -> Objective:
+    def guidance(self, spec: Spec) -> Guidance:
+        return Guidance(
+            discount=self.discount_at(1),
+            bounded=False,
+            exploration=self.value_scale,
+            untried_penalty=0.0,
+            temperature=1.0,
+        )
+
+    def objective(self, spec: Spec) -> Objective:
         from snake_rl.algorithms.actor_critic import ActorCritic
 
         return ActorCritic(self)

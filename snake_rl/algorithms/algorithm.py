@@ -2,17 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 from pydantic import Field
 
 from snake_rl.arrays import Array, Bools, Bytes, Ints, State
-from snake_rl.buffers.buffer import Buffer
-from snake_rl.buffers.rollout import Rollout
-from snake_rl.games.game import Spec
+from snake_rl.buffers.buffer import Buffer, Feed
+from snake_rl.games.game import Game, Spec, States
 from snake_rl.networks.models import Head
 from snake_rl.networks.predictor import Predictor
+from snake_rl.search.search import Guidance
 from snake_rl.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,16 +26,19 @@ type Metrics = Callable[[], dict[str, float]]
 
 class Behaviour(Protocol):
     def explore(
-        self, predictor: Predictor, observation: Bytes, legal: Bools, random: np.random.Generator
+        self, states: States, observation: Bytes, legal: Bools, random: np.random.Generator
     ) -> tuple[Ints, dict[str, Array]]:
         """An action for each game, as int32, and the extras that the objective will need."""
 
-    def greedy(self, predictor: Predictor, observation: Bytes, legal: Bools) -> Ints:
+    def greedy(self, observation: Bytes, legal: Bools) -> Ints:
         """The action thought best in each game."""
+
+    def end_rollout(self) -> dict[str, int]:
+        """Forget what these weights said. Returns counts of the work done, to report as rates."""
 
 
 class Objective(Protocol):
-    def __call__(self, network: Network, batch: Rollout, progress: float) -> tuple[Tensor, Metrics]:
+    def __call__(self, network: Network, batch: Any, progress: float) -> tuple[Tensor, Metrics]:
         """A scalar with the gradient of the loss. `progress` goes from 0 to 1 over the run."""
 
     def state(self) -> State: ...
@@ -51,6 +54,9 @@ def scheduled(start: float, final: float, progress: float) -> float:
 class Algorithm(Settings):
     """The fields are the settings of `algo`. Only `objective` may import torch."""
 
+    acting_dominates: ClassVar[bool] = False  # over learning, so every core should have a worker
+    seats: ClassVar[tuple[int, ...]] = (1, 2)  # of the games that it can learn
+
     lr: float = Field(gt=0)
     lr_final_share: float = Field(gt=0, le=1)
 
@@ -58,12 +64,26 @@ class Algorithm(Settings):
     def heads(self, spec: Spec) -> dict[str, Head]: ...
 
     @abstractmethod
-    def behaviour(self) -> Behaviour: ...
+    def behaviour(self, game: Game, predictor: Predictor) -> Behaviour: ...
 
     @abstractmethod
-    def buffer(self, max_lag: int, workers: int, cores: int) -> Buffer:
-        """`cores` is how many workers can play at once. With 0 `workers`, the learner's process
-        plays, and the pace must leave nothing in flight between updates."""
+    def buffer(self, game: Game, feed: Feed, seed: int) -> Buffer: ...
 
     @abstractmethod
-    def objective(self) -> Objective: ...
+    def objective(self, spec: Spec) -> Objective: ...
+
+    @abstractmethod
+    def guidance(self, spec: Spec) -> Guidance:
+        """How a search should read the heads `policy` and `value`."""
+
+    def usual_simulations(self) -> int:
+        """For each move of a trained agent, unless the user says otherwise."""
+        return 0
+
+    def random_opening(self) -> int:
+        """The most random moves that start an episode of training."""
+        return 0
+
+    def memory(self, spec: Spec) -> int:
+        """The bytes that the buffer may grow to."""
+        return 0

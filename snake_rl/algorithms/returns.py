@@ -35,3 +35,23 @@ def generalised_advantages(
     advantage: Floats = reward + np.float32(discount) * next_value - value[:-1]
     _accumulate(advantage, np.float32(discount * gae_lambda) * goes_on)
     return advantage
+
+
+def search_returns(
+    value: Floats, reward: Floats, seat: Ints, ending: Ints, discount: float, trace: Floats
+) -> Floats:
+    """For the seat to move: the search's `value`, moved by the share `trace` toward the reward
+    plus the next step's return, whose sign changes only if the seat does.
+
+    `reward`: [time, games, seats]; `seat`: [time + 1, games]; the rest: [time, games]. Where a
+    time limit or the rollout's end hides the next step, the search's value stands.
+    """
+    goes_on = ending == Ending.NONE.value
+    known = ending != Ending.TRUNCATED.value
+    known[-1] &= ~goes_on[-1]
+    trace = trace * known
+    gained = np.take_along_axis(reward, seat[:-1, :, None], axis=2)[..., 0]
+    sign = np.where(seat[1:] == seat[:-1], 1, -1)
+    returns: Floats = (value + trace * (gained - value)).astype(np.float32)
+    _accumulate(returns, (trace * discount * sign * goes_on).astype(np.float32))
+    return returns

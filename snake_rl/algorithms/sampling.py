@@ -4,6 +4,7 @@ import numpy as np
 
 from snake_rl.arrays import Array, Bools, Bytes, Floats, Ints
 from snake_rl.compiled import kernel
+from snake_rl.games.game import States
 from snake_rl.networks.predictor import Predictor
 
 
@@ -40,17 +41,23 @@ def _sample(
 
 
 class Sampling:
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+
     def explore(
-        self, predictor: Predictor, observation: Bytes, legal: Bools, random: np.random.Generator
+        self, states: States, observation: Bytes, legal: Bools, random: np.random.Generator
     ) -> tuple[Ints, dict[str, Array]]:
         games, actions = legal.shape
         action, probability = np.empty(games, np.int32), np.empty(games, np.float32)
         uniform, odds = np.empty(games, np.float32), np.empty(actions, np.float32)
         random.random(dtype=np.float32, out=uniform)
-        _sample(predictor(observation)["policy"], legal, uniform, odds, action, probability)
+        _sample(self._predictor(observation)["policy"], legal, uniform, odds, action, probability)
         return action, {"probability": probability}
 
-    def greedy(self, predictor: Predictor, observation: Bytes, legal: Bools) -> Ints:
+    def greedy(self, observation: Bytes, legal: Bools) -> Ints:
         action = np.empty(len(legal), np.int32)
-        _best_legal(predictor(observation)["policy"], legal, action)
+        _best_legal(self._predictor(observation)["policy"], legal, action)
         return action
+
+    def end_rollout(self) -> dict[str, int]:
+        return {}

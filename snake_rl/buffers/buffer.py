@@ -9,6 +9,15 @@ from snake_rl.buffers.rollout import Rollout
 
 
 @dataclass(frozen=True)
+class Feed:
+    """What there is to feed a buffer with."""
+
+    workers: int  # with 0, the learner's process plays, and nothing may stay in flight
+    cores: int  # how many workers can play at once
+    max_lag: int
+
+
+@dataclass(frozen=True)
 class Pace:
     """How a buffer wants to be fed."""
 
@@ -18,10 +27,17 @@ class Pace:
     in_flight: int  # the most that may be asked for and not yet learned from
 
 
+class Batch(Protocol):
+    """What one update learns from. Each algorithm's buffer and objective agree on the rest."""
+
+    @property
+    def version(self) -> int: ...
+
+
 class Buffer(Protocol):
     pace: Pace
 
-    def batches(self, rollouts: list[Rollout]) -> Iterator[Rollout]:
+    def batches(self, rollouts: list[Rollout]) -> Iterator[Batch]:
         """Take in `pace.together` rollouts, and yield a batch for each update that is now due."""
 
     def state(self) -> State: ...

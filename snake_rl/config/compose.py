@@ -96,7 +96,8 @@ def _resumed(folder: str, paths: dict[str, str | None], overrides: list[Override
     for override in overrides:
         key, value = override.key_or_group, override.value()
         if key in GROUPS:
-            if value != (stored_choice := choice(stored, key)):
+            named = registry.defaults(key, str(value))
+            if value != (stored_choice := choice(stored, key)) and named != values[key]:
                 raise InputError(f"{key}={value}: this run was made with {key}={stored_choice}.")
         elif key in known:
             group, _, name = key.rpartition(".")

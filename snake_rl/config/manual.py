@@ -12,7 +12,9 @@ def describe() -> str:
     for group in ("algo", "env", "model", "tuned"):
         for name in names(group):
             text = (CONF / group / f"{name}.yaml").read_text("utf-8")
-            body = re.sub(r"(?m)^(_target_|# @package).*\n+", "", text)
+            text = re.sub(r"(?m)^defaults: \[(\w+), _self_\]\n+", rf"# {group}=\1, with:\n", text)
+            text = re.sub(r"(?m)^  - override /model\S* (\w+)\n", r"# with model=\1", text)
+            body = re.sub(r"(?m)^(_target_|# @package|defaults:|  - ).*\n+", "", text)
             title = f"{group}={name}, as {group}.NAME" if group != "tuned" else f"Tuned for {name}"
             parts.append(f"{title}:\n{textwrap.indent(body, '  ')}")
     return "\n".join(parts)

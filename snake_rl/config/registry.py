@@ -25,7 +25,16 @@ def names(group: str) -> list[str]:
 def defaults(group: str, name: str) -> dict[str, Any]:
     if name not in (known := names(group)):
         raise InputError(f"{group}={name}: use one of {', '.join(known)}.")
-    values: dict[str, Any] = yaml.safe_load((CONF / group / f"{name}.yaml").read_bytes())
+    values = _read(group, name)
+    for base in values.pop("defaults", []):
+        if base in known:
+            values = defaults(group, base) | values
+    return values
+
+
+def _read(group: str, name: str) -> dict[str, Any]:
+    text = (CONF / group / f"{name}.yaml").read_bytes()
+    values: dict[str, Any] = yaml.load(text, yaml.CSafeLoader)
     return values
 
 
@@ -35,8 +44,9 @@ def make_game(name: str, **settings: Any) -> Game:
 
 
 def targets(group: str) -> dict[str, str]:
-    """The name that goes with each `_target_`."""
-    return {defaults(group, name)["_target_"]: name for name in names(group)}
+    """The name that goes with each `_target_`: of the file that has it. A preset extends one."""
+    files = {name: _read(group, name) for name in names(group)}
+    return {values["_target_"]: name for name, values in files.items() if "_target_" in values}
 
 
 def build(group: str, values: Any) -> Any:

@@ -1,9 +1,9 @@
 """The types and ranges of the settings in `conf/config.yaml`."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from snake_rl.algorithms.algorithm import Algorithm
 from snake_rl.games.game import Game
@@ -33,6 +33,11 @@ class Stop(Settings):
 
 class Interval(Settings):
     seconds: Seconds
+
+
+class LadderSettings(Settings):
+    share: float = Field(ge=0, le=0.5)
+    games: int = Field(ge=2, le=10_000)
 
 
 class OptimiserSettings(Settings):
@@ -75,3 +80,11 @@ class Config(Settings):
     report: Interval
     optimiser: OptimiserSettings
     wandb: WandbSettings
+    ladder: LadderSettings
+
+    @model_validator(mode="after")
+    def _the_algorithm_suits_the_game(self) -> Self:
+        if (seats := self.env.spec.seats) not in self.algo.seats:
+            algo, env = type(self.algo).__name__, type(self.env).__name__
+            raise ValueError(f"{algo} cannot learn {env}, a game for {seats}. Use algo=alphazero")
+        return self

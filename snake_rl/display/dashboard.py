@@ -49,6 +49,9 @@ def dashboard(title: str, line: dict[str, Any], scores: Sequence[float], columns
         f"[bold]{count(line['steps_per_second'])} steps/s[/], "
         f"lag {line['mean_lag']:.1f} updates (at most {line['max_lag']})",
     )
+    if "simulations_per_second" in line:
+        simulations, calls = line["simulations_per_second"], line["network_calls_per_second"]
+        table.add_row("search", f"{count(simulations)} simulations/s, {count(calls)} network calls/s")
     table.add_row("learner", spent)
     table.add_row("", legend)
     table.add_row("workers", f"playing {line['time_playing']:.0%} of the time")

@@ -11,7 +11,7 @@ from rich.live import Live
 from snake_rl.config.plain import choice
 from snake_rl.config.schema import Config
 from snake_rl.display.dashboard import dashboard
-from snake_rl.display.text import closing_lines, progress_line
+from snake_rl.display.text import closing_lines, progress_line, skill
 from snake_rl.runs.run import Run
 
 _LINE_EVERY = 5.0  # seconds
@@ -20,7 +20,7 @@ _LINE_EVERY = 5.0  # seconds
 class Display:
     def __init__(self, title: str, run: Run, console: Console, live: Live | None) -> None:
         self._title, self._run, self._console, self._live = title, run, console, live
-        self._scores = [row["mean_score"] for row in run.metrics if "mean_score" in row]
+        self._scores = [value for row in run.metrics if (value := skill(row)) is not None]
         self._printed = -math.inf
         self._say(f"Starting {title} in {run.path}")
 
@@ -29,7 +29,7 @@ class Display:
 
     def update(self, line: dict[str, Any]) -> None:
         if self._live:
-            self._scores += [line["mean_score"]] if "mean_score" in line else []
+            self._scores += [] if (value := skill(line)) is None else [value]
             self._live.update(dashboard(self._title, line, self._scores, self._console.width))
             self._live.start()
         elif line["seconds"] - self._printed >= _LINE_EVERY or line["progress"] >= 1:

@@ -1,5 +1,6 @@
 """Figures and results as plain text."""
 
+import math
 import os
 import shlex
 import shutil
@@ -23,9 +24,18 @@ def clock(seconds: float) -> str:
 
 
 def score(line: dict[str, Any]) -> str:
+    if "ladder_score" in line:
+        return f"scores {line['ladder_score']:.0%} against mcts:{line['ladder_playouts']}"
     if "mean_score" not in line:
         return "no episode has ended yet"
     return f"score {line['mean_score']:.1f}, wins {line['win_rate']:.0%}"
+
+
+def skill(line: dict[str, Any]) -> float | None:
+    """One figure that rises as the agent gets better."""
+    if "ladder_score" in line:
+        return float(math.log2(line["ladder_playouts"]) + 2 * line["ladder_score"])
+    return line.get("mean_score")
 
 
 def seconds_left(line: dict[str, Any]) -> float:
@@ -66,18 +76,3 @@ def closing_lines(run: Run, summary: dict[str, Any]) -> str:
     if summary["status"] == "finished":
         return "\n".join([*lines, f"Train on:    {resume} stop.steps={2 * steps}"])
     return "\n".join([*lines, f"Resume it:   {resume}"])
-
-
-def evaluation_report(result: dict[str, Any]) -> str:
-    low, high = result["win_rate_interval"]
-    per_win = result["steps_per_win"]
-    rows = {
-        "episodes": f"{result['episodes']:,}, after {count(result['env_steps'])} steps of training",
-        "wins": f"{result['win_rate']:.1%} (95% interval {low:.1%} to {high:.1%})",
-        "time-outs": f"{result['timeout_rate']:.1%}",
-        "mean score": f"{result['mean_score']:.2f}",
-        "mean return": f"{result['mean_return']:.2f}",
-        "mean length": f"{result['mean_length']:,.0f}",
-        "steps a win": "-" if per_win is None else f"{per_win:,.0f}",
-    }
-    return "\n".join(f"{name:<12} {value}" for name, value in rows.items())

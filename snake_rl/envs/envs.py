@@ -6,6 +6,7 @@ import numpy as np
 
 from snake_rl.arrays import Array, Bools, Bytes, Floats, Ints, State
 from snake_rl.games.game import ENDING, SEAT, Ending, Game
+from snake_rl.games.random_play import open_randomly
 
 # One finished episode. The return is the first seat's.
 EPISODE = np.dtype([("return", "f4"), ("length", "i4"), ("score", "i4"), ("won", "?")])
@@ -22,13 +23,16 @@ class Finished:
 
 
 class Envs:
-    def __init__(self, game: Game, count: int, random: np.random.Generator) -> None:
+    def __init__(self, game: Game, count: int, random: np.random.Generator, opening: int = 0) -> None:
+        """Each episode starts with 0 to `opening` random moves, which are not its steps."""
+        self._random, self._opening = random, opening
         self.game = game
         self.spec = game.spec
         self.states = game.new_states(count, random)
         self._return = np.zeros(count, np.float32)
         self._started = np.zeros(count, np.int64)
         self._time = 0
+        self._open(np.ones(count, np.bool_))
 
     def __len__(self) -> int:
         return len(self.states)
@@ -54,8 +58,14 @@ class Envs:
         episodes["won"] = self.game.won(last)
         self._return[games] = 0
         self._started[games] = self._time
-        self.game.reset(self.states, ending != Ending.NONE.value)
+        self.game.reset(self.states, ended := ending != Ending.NONE.value)
+        self._open(ended)
         return Finished(games, episodes, *self.game.look(last))
+
+    def _open(self, which: Bools) -> None:
+        if self._opening:
+            moves = self._random.integers(self._opening + 1, size=len(which)) * which
+            open_randomly(self.game, self.states, moves, self._random)
 
     def keep(self, which: Bools) -> None:
         """Drop the other games from the batch."""

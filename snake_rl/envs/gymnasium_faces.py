@@ -25,6 +25,8 @@ class _Batch:
     def __init__(self, game: Game, count: int, render_mode: str | None) -> None:
         if render_mode not in (None, *_METADATA["render_modes"]):
             raise InputError(f"render_mode={render_mode!r}: use 'ansi' or 'rgb_array'.")
+        if game.spec.seats != 1:
+            raise InputError(f"{game!r} is a game for two: use snake_rl.pettingzoo_env.")
         if count < 1:
             raise InputError(f"num_envs={count}: use 1 or more.")
         self.game = game

@@ -1,5 +1,6 @@
 """The Game contract."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snake_rl.arrays import Bools, Bytes, Floats, Ints
+from snake_rl.games.symmetry import Symmetries
 from snake_rl.settings import Settings
 
 type States = NDArray[np.int16]  # [games, state_size]; copying a row copies the game
@@ -41,6 +43,8 @@ class Game(Settings):
     """Rules for a batch of games. The fields are the settings of `env`; the states are passed in.
 
     Every array is C-contiguous, with one row a game. Nothing is bounds-checked.
+    A game has one seat or two. With two, the only reward comes at the end: 1 for the winner and -1
+    for the loser, or 0 for both. `snake_rl.check_game` tests all that is promised here.
     """
 
     has_chance: ClassVar[bool]
@@ -86,6 +90,15 @@ class Game(Settings):
     def picture(self, state: Row) -> Bytes:
         """[height, width, 3]"""
 
+    @property
+    def pass_move(self) -> int | None:
+        """The move that a seat makes when it has no other, if the game has one."""
+        return None
+
+    def symmetries(self) -> Symmetries:
+        size = math.prod(self.spec.observation_shape)
+        return Symmetries(np.arange(size)[None], np.arange(self.spec.actions)[None])
+
     def new_states(self, games: int, random: np.random.Generator) -> States:
         states = np.zeros((games, self.state_size), np.int16)
         reseed(states, random)
@@ -99,6 +112,12 @@ class Game(Settings):
         legal = np.empty((len(states), spec.actions), np.bool_)
         self.observe(states, observation, legal)
         return observation, legal
+
+    def move(self, states: States, action: Ints) -> Floats:
+        """`step`, with the reward in a new array."""
+        reward = np.empty((len(states), self.spec.seats), np.float32)
+        self.step(states, action.astype(np.int32, copy=False), reward)
+        return reward
 
 
 def reseed(states: States, random: np.random.Generator) -> None:

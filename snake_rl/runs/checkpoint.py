@@ -1,21 +1,14 @@
-"""The checkpoint file: a NumPy .npz archive of arrays and one JSON manifest, with no pickle."""
+"""The checkpoint file, and the one beside it for a buffer that holds anything."""
 
-import io
-import json
-import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from snake_rl.arrays import Array, State
 from snake_rl.config.plain import from_plain, to_plain
 from snake_rl.config.schema import Config
 from snake_rl.errors import InputError
-from snake_rl.runs.files import replacing
-
-FORMAT_VERSION = 1
+from snake_rl.runs.archive import reading_archive, write_archive
+from snake_rl.runs.formats import upgraded_config
 
 
 @dataclass(frozen=True)
@@ -24,52 +17,41 @@ class Checkpoint:
     env_steps: int
     seconds: float
     weights: dict[str, Array]
-    state: State  # all else that a resume needs
+    state: State = field(default_factory=dict)  # all else that a resume needs
+
+    def best(self) -> Checkpoint | None:
+        """The strongest weights up to this point, in a run that has a ladder."""
+        best = self.state.get("best")
+        return Checkpoint(self.config, **best) if best else None
+
+
+def buffer_file(checkpoint: Path) -> Path:
+    return checkpoint.with_name(checkpoint.name.replace("step-", "buffer-", 1))
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
-    arrays: dict[str, Any] = {}
-
-    def set_aside(array: Array) -> dict[str, str]:
-        arrays[name := f"array{len(arrays)}"] = array
-        return {"$array": name}
-
-    content = {"format_version": FORMAT_VERSION, **vars(checkpoint)}
-    manifest = json.dumps(content | {"config": to_plain(checkpoint.config)}, default=set_aside)
-    with replacing(path) as file:
-        np.savez(
-            file, allow_pickle=False, manifest=np.frombuffer(manifest.encode(), np.uint8), **arrays
-        )
+    """A buffer can be a hundred times the rest, and only a resume needs it. It is written first."""
+    state = checkpoint.state
+    if state.get("buffer"):
+        write_archive(buffer_file(path), {"buffer": state["buffer"]})
+        state = state | {"buffer": None}
+    write_archive(path, vars(checkpoint) | {"config": to_plain(checkpoint.config), "state": state})
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    """Every array is read, so the archive's checksums catch damage anywhere in it."""
-    try:
-        with zipfile.ZipFile(path) as archive:
+    with reading_archive(path, path) as (content, version):
+        config = from_plain(upgraded_config(content["config"], version))
+        return Checkpoint(**content | {"config": config})
 
-            def array(name: str) -> Array:
-                with archive.open(f"{name}.npy") as member:
-                    return np.lib.format.read_array(io.BytesIO(member.read()), allow_pickle=False)
 
-            content = json.loads(
-                array("manifest").tobytes(),
-                object_hook=lambda node: array(node["$array"]) if "$array" in node else node,
-            )
-        require_known_format(content.pop("format_version"), FORMAT_VERSION)
-        return Checkpoint(**content | {"config": from_plain(content["config"])})
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except PermissionError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from None
-    except Exception as error:  # damage shows up as any of a dozen kinds, from zipfile and NumPy
+def read_to_resume(path: Path) -> Checkpoint:
+    checkpoint = read_checkpoint(path)
+    if checkpoint.state["buffer"] is not None:
+        return checkpoint
+    if not buffer_file(path).exists():
         raise InputError(
-            f"{path} is damaged, or is not a checkpoint ({error}). "
-            "Move it away, and its run will use the checkpoint before it."
-        ) from error
-
-
-def require_known_format(version: object, latest: int) -> None:
-    if version != latest:
-        raise InputError(
-            f"it has format version {version}, and this snake-rl reads version {latest}. Upgrade."
+            f"{buffer_file(path)} is missing, and a resume needs it. "
+            f"To start from these weights without it, use init_from={path}."
         )
+    with reading_archive(buffer_file(path), path) as (content, _):
+        return replace(checkpoint, state=checkpoint.state | {"buffer": content["buffer"]})

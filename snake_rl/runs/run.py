@@ -11,11 +11,11 @@ import yaml
 from snake_rl.config.plain import from_plain
 from snake_rl.config.schema import Config
 from snake_rl.errors import InputError
-from snake_rl.runs.checkpoint import Checkpoint, read_checkpoint, require_known_format
+from snake_rl.runs.checkpoint import Checkpoint, read_checkpoint
+from snake_rl.runs.formats import require_known_format, upgraded_config
 
-FORMAT_VERSION = 1
 IDENTITY, CONFIG, METRICS, SUMMARY = "run.json", "config.yaml", "metrics.jsonl", "summary.json"
-CHECKPOINTS = "checkpoints"
+CHECKPOINTS, BEST = "checkpoints", "best.npz"
 
 
 @dataclass(frozen=True)
@@ -30,23 +30,27 @@ class Run:
     @property
     def id(self) -> str:
         """Unique to this run, and wandb's id for it."""
+        return self._identity()[0]
+
+    def _identity(self) -> tuple[str, int]:
+        """The id and the format version."""
         file = self.path / IDENTITY
         if not file.exists():
             problem = f"has no {IDENTITY}" if self.path.exists() else "does not exist"
             raise InputError(f"{self.path} is not a run folder: it {problem}.")
         try:
             identity = json.loads(file.read_bytes())
-            require_known_format(identity["format_version"], FORMAT_VERSION)
-            return str(identity["id"])
+            version = require_known_format(identity["format_version"])
+            return str(identity["id"]), version
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"cannot read {file}: {error}") from None
 
     @property
     def config(self) -> Config:
-        _ = self.id  # checks the format
+        _, version = self._identity()
         file = self.path / CONFIG
         try:
-            return from_plain(yaml.safe_load(file.read_bytes()))
+            return from_plain(upgraded_config(yaml.safe_load(file.read_bytes()), version))
         except (OSError, yaml.YAMLError, InputError) as error:
             raise InputError(f"cannot use {file}: {error}") from None
 
@@ -74,6 +78,12 @@ class Run:
         """Oldest first."""
         return sorted((self.path / CHECKPOINTS).glob("step-*.npz"))
 
+    @property
+    def latest(self) -> Path:
+        if not (checkpoints := self.checkpoints):
+            raise InputError(f"{self.path} has no checkpoint yet.")
+        return checkpoints[-1]
+
 
 def open_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
     """From a checkpoint file, or the latest in a run folder."""
@@ -82,6 +92,4 @@ def open_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
         return read_checkpoint(path)
     run = Run(path)
     _ = run.id
-    if not run.checkpoints:
-        raise InputError(f"{path} has no checkpoint yet.")
-    return read_checkpoint(run.checkpoints[-1])
+    return read_checkpoint(run.latest)

@@ -15,11 +15,13 @@ from filelock import FileLock, Timeout
 from snake_rl.config.plain import choice, to_plain
 from snake_rl.config.schema import Config
 from snake_rl.errors import InputError, TrainingError
-from snake_rl.runs.checkpoint import Checkpoint, write_checkpoint
+from snake_rl.runs.checkpoint import Checkpoint, buffer_file, write_checkpoint
 from snake_rl.runs.files import replacing
-from snake_rl.runs.run import CHECKPOINTS, CONFIG, FORMAT_VERSION, IDENTITY, METRICS, SUMMARY, Run
+from snake_rl.runs.formats import FORMAT_VERSION
+from snake_rl.runs.run import BEST, CHECKPOINTS, CONFIG, IDENTITY, METRICS, SUMMARY, Run
 
 _LOCK = ".lock"
+_BUFFERS_KEPT = 2  # the latest checkpoint's, and one to fall back on
 
 
 class RunWriter:
@@ -31,6 +33,7 @@ class RunWriter:
         kept = [row for row in self.run.metrics if row["env_steps"] <= env_steps]
         self._write(METRICS, "".join(json.dumps(row) + "\n" for row in kept))
         self._write(CONFIG, yaml.safe_dump(to_plain(config), sort_keys=False, allow_unicode=True))
+        self.identify(self.run.id)
 
     def log(self, metrics: dict[str, Any]) -> None:
         with self._writing(), (self.run.path / METRICS).open("a") as file:
@@ -41,12 +44,17 @@ class RunWriter:
         with self._writing():
             path.parent.mkdir(exist_ok=True)
             write_checkpoint(path, checkpoint)
+            if best := checkpoint.best():
+                write_checkpoint(path.with_name(BEST), best)
+            needed = [buffer_file(each) for each in self.run.checkpoints[-_BUFFERS_KEPT:]]
+            for file in set(path.parent.glob("buffer-*.npz")).difference(needed):
+                file.unlink()
 
     def summarise(self, summary: dict[str, Any]) -> None:
         self._write(SUMMARY, json.dumps(summary, indent=2) + "\n")
 
-    def identify(self) -> None:
-        identity = {"format_version": FORMAT_VERSION, "id": secrets.token_hex(6)}
+    def identify(self, run_id: str) -> None:
+        identity = {"format_version": FORMAT_VERSION, "id": run_id}
         self._write(IDENTITY, json.dumps(identity) + "\n")
 
     def _write(self, name: str, text: str) -> None:
@@ -80,7 +88,7 @@ def claim(config: Config) -> Iterator[RunWriter]:
         writer = RunWriter(Run(path))
         if not config.resume:
             _require_empty(path)  # again, now that no other launch can be filling it
-            writer.identify()
+            writer.identify(secrets.token_hex(6))
         yield writer
 
 

@@ -7,7 +7,7 @@ import torch
 
 from snake_rl.algorithms.algorithm import Metrics, scheduled
 from snake_rl.arrays import State
-from snake_rl.buffers.rollout import Rollout
+from snake_rl.buffers.buffer import Batch
 from snake_rl.config.schema import Config
 from snake_rl.errors import TrainingError
 from snake_rl.networks.hardware import choose_device, choose_dtype
@@ -18,7 +18,7 @@ from snake_rl.networks.optimiser import Optimiser
 class Learner:
     def __init__(self, config: Config, weights: Weights | None = None) -> None:
         self._algo = config.algo
-        self._objective = config.algo.objective()
+        self._objective = config.algo.objective(config.env.spec)
         self.device = choose_device(config.device)
         self.dtype = choose_dtype(config.precision, self.device)
         self._network = new_network(config)
@@ -31,7 +31,7 @@ class Learner:
         self._masters = list(self._optimiser.parameters.values())
         self.version = 0  # the updates so far
 
-    def update(self, batch: Rollout, progress: float) -> Metrics:
+    def update(self, batch: Batch, progress: float) -> Metrics:
         rate = self._algo.lr * scheduled(1, self._algo.lr_final_share, progress)
         with torch.enable_grad():
             loss, metrics = self._objective(self._network, batch, progress)

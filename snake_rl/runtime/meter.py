@@ -1,6 +1,7 @@
 """Turns what the training loop did into lines of metrics. docs/runs.md explains each."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -22,6 +23,7 @@ class Meter:
         """Begin an interval at this point of the run."""
         self._steps, self._seconds = steps, seconds
         self._lags: list[int] = []
+        self._work: Counter[str] = Counter()
         self._spent = dict.fromkeys(("learning", "waiting", "serving", "playing"), 0.0)
 
     @contextmanager
@@ -34,7 +36,8 @@ class Meter:
         self._lags.append(lag)
         self._latest = metrics
 
-    def count_play(self, episodes: Array, seconds: float) -> None:
+    def count_play(self, episodes: Array, seconds: float, work: dict[str, int]) -> None:
+        self._work.update(work)
         self.episodes += len(episodes)
         self._recent.add(episodes)
         self._spent["playing"] += seconds / self._workers
@@ -46,6 +49,7 @@ class Meter:
             "env_steps": steps,
             "seconds": seconds,
             "steps_per_second": (steps - self._steps) / interval,
+            **{f"{name}_per_second": count / interval for name, count in self._work.items()},
             "episodes": self.episodes,
             **self._recent.read(),
             "mean_lag": sum(self._lags) / max(1, len(self._lags)),

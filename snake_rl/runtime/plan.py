@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from snake_rl.buffers.buffer import Buffer
+from snake_rl.buffers.buffer import Buffer, Feed
 from snake_rl.config.schema import Config
 
 # One learner is kept busy by a few workers; more would only cost memory and start-up time.
 _MOST_DEFAULT_WORKERS = 4
+_MOST_DEFAULT_SEARCHERS = 8
 _MOST_DEFAULT_THREADS = 4
 
 
@@ -17,12 +18,14 @@ class Plan:
     cores: int  # left for the workers
 
     def buffer(self, config: Config) -> Buffer:
-        return config.algo.buffer(config.max_lag, self.workers, self.cores)
+        return config.algo.buffer(config.env, Feed(self.workers, self.cores, config.max_lag), config.seed)
 
 
 def make_plan(config: Config, cores: int) -> Plan:
     workers = config.workers
-    if workers == "auto":
+    if workers == "auto" and config.algo.acting_dominates:
+        workers = min(cores, _MOST_DEFAULT_SEARCHERS)
+    elif workers == "auto":
         workers = max(1, min(cores // 2, _MOST_DEFAULT_WORKERS))
     threads = config.threads
     if threads == "auto":

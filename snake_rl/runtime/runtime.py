@@ -43,6 +43,11 @@ def check_machine(config: Config) -> None:
             f"workers={config.workers} cannot fit in this machine's {memory / 1e9:.0f} GB: "
             "each takes about 0.4 GB."
         )
+    if (needed := config.algo.memory(config.env.spec)) > memory / 3:
+        raise InputError(
+            f"the replay would grow to {needed / 1e9:.1f} GB, and a checkpoint copies it twice. "
+            f"This machine has {memory / 1e9:.0f} GB: use a smaller algo.window."
+        )
     if config.device == "cuda":
         from snake_rl.networks.hardware import choose_device
 

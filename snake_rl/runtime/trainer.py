@@ -7,6 +7,7 @@ from typing import Any
 
 from snake_rl.arrays import State
 from snake_rl.config.schema import Config, Stop
+from snake_rl.evaluation.ladder import Ladder
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runtime.crew import Crew
 from snake_rl.runtime.learner import Learner
@@ -31,6 +32,7 @@ class Trainer:
         self._steps = self._asked = self._incarnation = 0
         self._seconds = 0.0
         self._origin: float | None = None  # the clock's reading at 0 seconds of training
+        self._ladder = Ladder(config) if config.env.spec.seats == 2 and config.ladder.share else None
         states = self._restore(start) if start and start.state else None
         started = [
             crew.call(index, "begin", games, (index, self._incarnation), states and states[index])
@@ -54,8 +56,11 @@ class Trainer:
             self._seconds = now - self._origin
             progress = self._config.stop.progress(self._steps, self._seconds)
             if now >= until or progress >= 1:
-                line = self._meter.read(self._steps, self._seconds)
-                return line | {"updates": self._learner.version, "progress": min(progress, 1)}
+                break
+        line = self._meter.read(self._steps, self._seconds)
+        if self._ladder:
+            line |= self._ladder.climb(self._learner.weights, self._seconds)
+        return line | {"updates": self._learner.version, "progress": min(progress, 1)}
 
     def _learn_from_next_rollouts(self) -> None:
         learner, pace, meter = self._learner, self._pace, self._meter
@@ -76,7 +81,7 @@ class Trainer:
                 meter.count_update(lag, learner.update(batch, progress))
         for each in played:
             self._steps += each.rollout.steps
-            meter.count_play(each.episodes, each.seconds)
+            meter.count_play(each.episodes, each.seconds, each.work)
 
     def snapshot(self) -> Checkpoint:
         """Rollouts in flight are not in it. They have not been counted either."""
@@ -90,7 +95,12 @@ class Trainer:
             "incarnation": self._incarnation,
             "episodes": self._meter.episodes,
         }
-        return Checkpoint(self._config, self._steps, self._seconds, self._learner.weights(), state)
+        weights = self._learner.weights()
+        if ladder := self._ladder:
+            last = self._config.stop.progress(self._steps, self._seconds) >= 1
+            ladder.challenge(weights, self._steps, self._seconds, last)
+            state |= {"ladder": ladder.state(), "best": ladder.best}
+        return Checkpoint(self._config, self._steps, self._seconds, weights, state)
 
     def _restore(self, checkpoint: Checkpoint) -> list[State] | None:
         """Returns the workers' states, if they fit the workers that there are now."""
@@ -101,4 +111,7 @@ class Trainer:
         self._horizon = Stop(**state["horizon"])
         self._incarnation = state["incarnation"] + 1
         self._meter.episodes = state["episodes"]
+        if self._ladder and "ladder" in state:
+            self._ladder.restore(state["ladder"])
+            self._ladder.best = state["best"]
         return state["workers"] if tuple(state["games"]) == self._pace.games else None

@@ -20,19 +20,20 @@ class Played:
     rollout: Rollout
     episodes: Array  # of EPISODE: those that ended in it
     seconds: float  # that playing took
+    work: dict[str, int]  # the behaviour's counts
 
 
 class Worker:
     def __init__(self, config: Config, device: str) -> None:
         self._config = config
-        self._behaviour = config.algo.behaviour()
         self._predictor = LocalPredictor(config, device, config.precision)
-        compile_once(type(config.env).__name__, self._rehearse)
+        self._behaviour = config.algo.behaviour(config.env, self._predictor)
+        compile_once(type(config.algo).__name__ + type(config.env).__name__, self._rehearse)
 
     def begin(self, games: int, stream: tuple[int, ...], state: State | None = None) -> None:
         """Deal new games from the random stream with this name, or go on from `state`."""
         self._random = np.random.default_rng([self._config.seed, *stream])
-        self._envs = Envs(self._config.env, games, self._random)
+        self._envs = Envs(self._config.env, games, self._random, self._config.algo.random_opening())
         if state:
             self._random.bit_generator.state = state["random"]
             self._envs.restore(state["envs"])
@@ -57,7 +58,7 @@ class Worker:
         envs.observe(observation[0], legal[0], seat[0])
         for now in range(steps):
             action[now], extra = self._behaviour.explore(
-                self._predictor, observation[now], legal[now], self._random
+                envs.states, observation[now], legal[now], self._random
             )
             extras.append(extra)
             if finished := envs.step(action[now], reward[now], ending[now]):
@@ -80,9 +81,8 @@ class Worker:
             cut_legal=np.concatenate(cut_legal),
             version=version,
         )
-        return Played(
-            rollout, np.concatenate(episodes, dtype=EPISODE), time.perf_counter() - started
-        )
+        work, seconds = self._behaviour.end_rollout(), time.perf_counter() - started
+        return Played(rollout, np.concatenate(episodes, dtype=EPISODE), seconds, work)
 
     def _rehearse(self) -> None:
         """Load the kernels now, so that it counts as start-up and not as training."""

@@ -1,0 +1,4 @@
+defaults: [gomoku, _self_]
+
+size: 10
+in_a_row: 5

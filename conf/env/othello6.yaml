@@ -1,0 +1,3 @@
+defaults: [othello, _self_]
+
+size: 6

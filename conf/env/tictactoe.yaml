@@ -1,0 +1,1 @@
+_target_: snake_rl.games.tictactoe.TicTacToe

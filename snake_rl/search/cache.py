@@ -1,0 +1,67 @@
+"""A network's guesses, remembered so that no observation is evaluated twice."""
+
+import numpy as np
+
+from snake_rl.arrays import Array, Bytes, Floats, Ints
+from snake_rl.compiled import kernel
+from snake_rl.fingerprints import fingerprints, new_table, place_in
+from snake_rl.games.game import States
+from snake_rl.networks.predictor import Predictor
+
+_MOST_ENTRIES = 2**18 - 1
+_MOST_LOGITS = 2**24
+_AT_ONCE = 4096
+
+
+@kernel
+def _look_up(keys: Array, table: Array, entries: Ints, used: int, found: Ints, new: Ints) -> int:
+    """Give each key an entry in `found`. Those that had none are listed in `new`, and counted."""
+    count = 0
+    for index, key in enumerate(keys):
+        place = place_in(table, key)
+        if table[place] != key:
+            table[place], entries[place], new[count] = key, used + count, index
+            count += 1
+        found[index] = entries[place]
+    return count
+
+
+class CachedGuesser:
+    """It starts afresh when it is full. Call `forget` when the weights change."""
+
+    def __init__(self, predictor: Predictor, actions: int, temperature: float, bounded: bool) -> None:
+        """`bounded` values are the tanh of the head's output."""
+        self._predictor, self._temperature, self._bounded = predictor, temperature, bounded
+        size = max(_AT_ONCE, min(_MOST_ENTRIES, _MOST_LOGITS // actions))
+        self._logits = np.empty((size, actions), np.float32)
+        self._values = np.empty(size, np.float32)
+        self._table = new_table(size)
+        self._entries = np.empty(len(self._table), np.int32)
+        self._used = 0
+        self.calls = 0  # observations that the network has evaluated
+
+    def forget(self) -> None:
+        self._table.fill(0)
+        self._used = 0
+
+    def __call__(self, states: States, observation: Bytes) -> tuple[Floats, Floats]:
+        count = len(observation)
+        if count > _AT_ONCE:
+            parts = [self(states, observation[i : i + _AT_ONCE]) for i in range(0, count, _AT_ONCE)]
+            return np.vstack([part[0] for part in parts]), np.hstack([part[1] for part in parts])
+        if self._used + count > len(self._values):
+            self.forget()
+        found, new = np.empty((2, count), np.int64)
+        keys = fingerprints(observation.reshape(count, -1))
+        if missed := _look_up(keys, self._table, self._entries, self._used, found, new):
+            try:
+                outputs = self._predictor(observation.take(new[:missed], axis=0))
+            except BaseException:
+                self.forget()  # after Ctrl-C in a notebook, the new keys would point at nothing
+                raise
+            entries, value = slice(self._used, self._used + missed), outputs["value"][0]
+            np.divide(outputs["policy"].T, self._temperature, out=self._logits[entries])
+            self._values[entries] = np.tanh(value) if self._bounded else value
+            self._used += missed
+            self.calls += missed
+        return self._logits.take(found, axis=0), self._values.take(found)
