@@ -81,12 +81,16 @@ def _evaluated(agent: Agent, options: argparse.Namespace) -> tuple[dict[str, Any
         return result, reports.positions_report(result)
     if kind == "--elo":
         run = Run(Path(options.run).expanduser())
-        result["elo"] = tournament(run, episodes, simulations, options.opening, random, options.device)
+        result["elo"] = tournament(
+            run, episodes, simulations, options.opening, random, options.device
+        )
         return result, reports.elo_report(result)
     result["opponent"] = options.opponent or "random"
     opponent = named_opponent(result["opponent"], game, simulations, options.device)
     seats = [SEATS.index(options.seat)] if options.seat else [0, 1]
-    result |= match(game, agent.player(simulations), opponent, episodes, random, options.opening, seats)
+    result |= match(
+        game, agent.player(simulations), opponent, episodes, random, options.opening, seats
+    )
     return result, reports.match_report(result)
 
 

@@ -16,6 +16,7 @@ from snake_rl.runs.run import open_checkpoint
 
 # A run of a few small updates.
 TINY = ("env.size=4", "algo.games=8", "algo.unroll=4", "threads=1", "wandb.mode=disabled")
+TINY_ALPHAZERO = ("algo=alphazero", "algo.simulations=4", "algo.batch=16", "model=mlp", *TINY[1:])
 
 
 def same_weights(first, second):

@@ -1,8 +1,13 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from rich.console import Console
 
 from experiments.benchmarks.a2c import table
 from experiments.benchmarks.measure import Result, measure
+from experiments.benchmarks.self_play import task
 
 
 @pytest.mark.parametrize(
@@ -30,3 +35,29 @@ def test_ratios_are_against_a_peer_s_best_and_only_what_ran_is_shown():
     text = console.export_text()
     assert all(cell in text for cell in ["3.00", "2.0 s", "not reached (best 70)"])
     assert "rllib" not in text.lower()
+
+
+@pytest.mark.parametrize("contender", ["ours", "pgx_mctx", "openspiel"])
+def test_each_contender_plays_itself(contender):
+    pytest.importorskip("mctx")
+    options = {"games": 4, "precision": "float32"} if contender == "pgx_mctx" else {}
+    speed = task.measure(contender, "mlp", 0.1, {"processes": 1, **options})
+    assert 0 < speed.calls < 1.1 * speed.simulations
+
+
+@pytest.mark.parametrize("network", task.NETWORKS)
+def test_the_peers_network_is_ours(network):
+    pytest.importorskip("jax")
+    # In another process, since JAX's threads would stay in this one.
+    code = f"""
+import numpy as np
+from experiments.benchmarks.self_play import same_network, task
+from snake_rl.networks.local_predictor import LocalPredictor
+ours, random = LocalPredictor(task.task({network!r}), "cpu", "float32"), np.random.default_rng(0)
+weights = {{n: w + random.normal(0, 0.02, w.shape) for n, w in ours.network.weights().items()}}
+ours.network.load(weights)
+boards = random.integers(2, size=(5, 2, 6, 7), dtype=np.uint8)
+logits, _ = same_network.forward(weights)(boards.transpose(0, 2, 3, 1))
+np.testing.assert_allclose(logits, ours(255 * boards)["policy"].T, atol=1e-4)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[1])

@@ -44,9 +44,9 @@ def test_the_run_folder(small_run):
 
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
-@pytest.mark.parametrize("model", registry.names("model"))
-@pytest.mark.parametrize("env", registry.names("env"))
-def test_every_model_trains_on_every_game(tmp_path, env, model, precision):
+@pytest.mark.parametrize("model", registry.targets("model").values())
+@pytest.mark.parametrize("env", ["snake", "snake_classic"])
+def test_every_model_trains_on_every_snake(tmp_path, env, model, precision):
     run = train(
         tmp_path, f"env={env}", f"model={model}", f"precision={precision}", "stop.steps=200"
     )

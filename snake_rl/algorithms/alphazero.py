@@ -1,5 +1,6 @@
 """AlphaZero: search improves on the network, and the network learns what the search found."""
 
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar, Literal, Self
 
@@ -28,6 +29,8 @@ class AlphaZero(Algorithm):
     exploration: float = Field(gt=0)
     untried_penalty: float = Field(ge=0)
     temperature: float = Field(ge=0.1, le=100)
+    playing_exploration: float = Field(gt=0)
+    playing_temperature: float = Field(ge=0.1, le=100)
     games: int = Field(ge=1, le=16384)
     unroll: int = Field(ge=1, le=1024)
     opening: int = Field(ge=0, le=1024)
@@ -62,13 +65,19 @@ class AlphaZero(Algorithm):
         return self.window * bytes_per_position(spec)
 
     def guidance(self, spec: Spec) -> Guidance:
-        bounded = spec.seats == 2
         return Guidance(
-            self.discount, bounded, self.exploration, self.untried_penalty, self.temperature
+            discount=self.discount,
+            bounded=spec.seats == 2,
+            exploration=self.playing_exploration,
+            untried_penalty=self.untried_penalty,
+            temperature=self.playing_temperature,
         )
 
     def behaviour(self, game: Game, predictor: Predictor) -> Behaviour:
-        search = Search(game, predictor, self.guidance(game.spec))
+        guidance = replace(
+            self.guidance(game.spec), exploration=self.exploration, temperature=self.temperature
+        )
+        search = Search(game, predictor, guidance)
         if self.search == "puct":
             think = partial(search.puct, noise_share=self.noise_share)
         else:

@@ -1,4 +1,4 @@
-"""The buffer of self-play: every step goes into a growing window, and earns a set number of uses."""
+"""The buffer of self-play: each step joins a growing window, and earns a set number of uses."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

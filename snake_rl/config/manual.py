@@ -13,8 +13,10 @@ def describe() -> str:
         for name in names(group):
             text = (CONF / group / f"{name}.yaml").read_text("utf-8")
             text = re.sub(r"(?m)^defaults: \[(\w+), _self_\]\n+", rf"# {group}=\1, with:\n", text)
+            text = re.sub(r"(?m)^defaults: \[(\w+)\]", r"# as for \1", text)
             text = re.sub(r"(?m)^  - override /model\S* (\w+)\n", r"# with model=\1", text)
             body = re.sub(r"(?m)^(_target_|# @package|defaults:|  - ).*\n+", "", text)
             title = f"{group}={name}, as {group}.NAME" if group != "tuned" else f"Tuned for {name}"
-            parts.append(f"{title}:\n{textwrap.indent(body, '  ')}")
+            listed = f"{title}:\n{textwrap.indent(body, '  ')}"
+            parts.append(listed if body else f"{group}={name} has no settings.\n")
     return "\n".join(parts)

@@ -51,7 +51,9 @@ def dashboard(title: str, line: dict[str, Any], scores: Sequence[float], columns
     )
     if "simulations_per_second" in line:
         simulations, calls = line["simulations_per_second"], line["network_calls_per_second"]
-        table.add_row("search", f"{count(simulations)} simulations/s, {count(calls)} network calls/s")
+        table.add_row(
+            "search", f"{count(simulations)} simulations/s, {count(calls)} network calls/s"
+        )
     table.add_row("learner", spent)
     table.add_row("", legend)
     table.add_row("workers", f"playing {line['time_playing']:.0%} of the time")

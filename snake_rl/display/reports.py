@@ -6,7 +6,9 @@ from snake_rl.display.text import count
 
 
 def _table(result: dict[str, Any], rows: list[tuple[str, str]]) -> str:
-    search = f"{result['simulations']:,} simulations a move" if result["simulations"] else "no search"
+    search = (
+        f"{result['simulations']:,} simulations a move" if result["simulations"] else "no search"
+    )
     rows = [("agent", f"after {count(result['env_steps'])} steps of training, {search}"), *rows]
     return "\n".join(f"{name:<12} {value}" for name, value in rows)
 

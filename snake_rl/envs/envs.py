@@ -23,7 +23,9 @@ class Finished:
 
 
 class Envs:
-    def __init__(self, game: Game, count: int, random: np.random.Generator, opening: int = 0) -> None:
+    def __init__(
+        self, game: Game, count: int, random: np.random.Generator, opening: int = 0
+    ) -> None:
         """Each episode starts with 0 to `opening` random moves, which are not its steps."""
         self._random, self._opening = random, opening
         self.game = game

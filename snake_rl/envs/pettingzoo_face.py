@@ -29,7 +29,9 @@ class BoardEnv(AECEnv):  # type: ignore[misc]
             "is_parallelizable": False,
         }
         self.possible_agents = ["player_0", "player_1"]
-        self.action_spaces = {agent: Discrete(game.spec.actions) for agent in self.possible_agents}
+        self.action_spaces: dict[str, Any] = {
+            agent: Discrete(game.spec.actions) for agent in self.possible_agents
+        }
         self.observation_spaces = {
             agent: Dict(
                 observation=Box(0, 255, game.spec.observation_shape, np.uint8),

@@ -68,7 +68,9 @@ class Agent:
         action = self.behaviour.greedy(batch, mask)
         return int(action[0]) if single else action
 
-    def analyse(self, games: Iterable[Iterable[int]], simulations: int | None = None) -> list[Analysis]:
+    def analyse(
+        self, games: Iterable[Iterable[int]], simulations: int | None = None
+    ) -> list[Analysis]:
         """Search each board game from the position that its moves, counted from 0, lead to.
 
         0 `simulations` asks the bare network. The default is as many as in training.
@@ -87,7 +89,7 @@ class Agent:
         states = positions_after(self.game, moves, "games[{}]".format)
         found = self.search.best(states, simulations, np.random.default_rng(0))
         columns = found.action.tolist(), found.policy, found.value.tolist(), found.proven.tolist()
-        return list(map(Analysis, *columns))
+        return list(map(Analysis, *columns, strict=True))
 
     @cached_property
     def search(self) -> Search:

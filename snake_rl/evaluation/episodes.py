@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from snake_rl.evaluation.agent import Agent
 
 
-
-def evaluate(agent: Agent, episodes: int, seed: int = 0, sample: bool = False, simulations: int = 0) -> dict[str, Any]:
+def evaluate(
+    agent: Agent, episodes: int, seed: int = 0, sample: bool = False, simulations: int = 0
+) -> dict[str, Any]:
     """Each game plays exactly one episode: counting the first to finish would favour short ones."""
     require_within("episodes", episodes, 1, MOST_EPISODES)
     random = evaluation_stream(seed)

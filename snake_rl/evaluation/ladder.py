@@ -41,7 +41,9 @@ class Ladder:
         """Play a match, if the time allows it. Returns the latest one's metrics."""
         if self._spent + self._next_cost <= self._settings.share * seconds or not self._latest:
             started = time.perf_counter()
-            opponent = mcts_player(self._game, self._playouts, min(8, math.ceil(self._playouts / 32)))
+            opponent = mcts_player(
+                self._game, self._playouts, min(8, math.ceil(self._playouts / 32))
+            )
             player = self._player(0, weights())
             score = match(self._game, player, opponent, self._settings.games, self._random)["score"]
             self._latest = {"ladder_playouts": self._playouts, "ladder_score": score}

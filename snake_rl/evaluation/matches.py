@@ -33,7 +33,9 @@ def match(
 ) -> dict[str, Any]:
     """How `player` does. Each opening, of that many random moves, is played from each seat."""
     require_within("episodes", games, 1, MOST_EPISODES)
-    opening = usual_opening(game) if opening is None else require_within("opening", opening, 0, 1024)
+    opening = (
+        usual_opening(game) if opening is None else require_within("opening", opening, 0, 1024)
+    )
     seat = np.resize(seats, games)
     results = []
     for first in range(0, games, AT_ONCE):

@@ -45,8 +45,8 @@ def read_solved(path: Path, game: Game) -> Solved:
     for name in ("moves", *columns):
         if (count := header.count(name)) != 1:
             raise InputError(
-                f"{path} has {count or 'no'} columns named {name}. Its header needs moves and s1 to "
-                f"{columns[-1]}, separated by tabs."
+                f"{path} has {count or 'no'} columns named {name}. Its header needs moves "
+                f"and s1 to {columns[-1]}, separated by tabs."
             )
     if (extra := f"s{len(columns) + 1}") in header:
         raise InputError(f"{path} has a column {extra}, but this game has {len(columns)} moves.")
@@ -81,14 +81,14 @@ def _rows(path: Path) -> dict[int, list[str]]:
             raise InputError(f"{path} is larger than {MOST_BYTES // 10**6} MB.")
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(file, delimiter="\t", strict=True)
-            rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
+            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}.") from None
-    return {line: cells for line, cells in rows.items() if any(cells)}
+    return {line: cells for line, cells in rows if any(cells)}
 
 
 def _moves(text: str, actions: int, place: str) -> list[int]:

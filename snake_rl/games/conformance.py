@@ -16,6 +16,7 @@ def check_game(game: Game, games: int = 64, seed: int = 0) -> None:
     start = game.new_states(games, random)
     states, reseeded = start.copy(), start.copy()
     _require(not states[:, ENDING].any(), "a new game is unfinished")
+    _checked_look(game, states)
     reseed(reseeded, random)
     _require(_same_view(game, states, reseeded), "an observation does not show the random stream")
     played: list[Ints] = []
@@ -46,7 +47,7 @@ def _require(kept: bool | np.bool_, promise: str) -> None:
 
 
 def _same_view(game: Game, one: States, other: States) -> bool:
-    return all(map(np.array_equal, game.look(one), game.look(other)))
+    return all(map(np.array_equal, game.look(one), game.look(other), strict=True))
 
 
 def _check_shapes(game: Game) -> None:
@@ -71,7 +72,7 @@ def _checked_look(game: Game, states: States) -> tuple[Bytes, Bools]:
         untouched = all((array[[0, -1]] == filler).all() for array in (observation, legal))
         _require(untouched, "observe writes nothing beyond its arrays")
         looks.append((observation[1:-1], legal[1:-1]))
-    _require(all(map(np.array_equal, *looks)), "observe fills its arrays")
+    _require(all(map(np.array_equal, *looks, strict=True)), "observe fills its arrays")
     _require(np.array_equal(states, before), "observe leaves the states as they are")
     _require(looks[0][1].any(axis=1).all(), "some move is legal, in a finished game too")
     return looks[0]
@@ -127,6 +128,8 @@ def _check_symmetries(game: Game, start: States, played: list[Ints]) -> None:
             _require(
                 np.array_equal(image(states).ravel(), observation.ravel())
                 and np.array_equal(game.look(states)[1][going][:, moves], legal[going])
-                and np.array_equal(game.move(states, action), game.move(twin, moves.argsort()[action])),
+                and np.array_equal(
+                    game.move(states, action), game.move(twin, moves.argsort()[action])
+                ),
                 "a symmetry turns observations, legal moves and results alike",
             )

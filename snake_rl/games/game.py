@@ -37,6 +37,7 @@ class Spec:
     planes: tuple[int, int, int]  # the flattened observation starts with [channel, row, column]
     actions: int
     seats: int
+    line: int = 0  # the stones in a row that win, if any do; the first two planes are the seats'
 
 
 class Game(Settings):

@@ -78,9 +78,11 @@ class LineGame(BoardGame):
 
     @cached_property
     def spec(self) -> Spec:
-        rows, columns, _ = self.dimensions()
+        rows, columns, line = self.dimensions()
         actions = columns if self.stones_fall else rows * columns
-        return Spec((2, rows, columns), planes=(2, rows, columns), actions=actions, seats=2)
+        return Spec(
+            (2, rows, columns), planes=(2, rows, columns), actions=actions, seats=2, line=line
+        )
 
     @property
     def state_size(self) -> int:
@@ -91,7 +93,7 @@ class LineGame(BoardGame):
         rows, columns, _ = self.dimensions()
         if self.stones_fall:
             grid = np.arange(rows * columns).reshape(rows, columns)
-            cells = np.stack([grid.ravel(), np.fliplr(grid).ravel()])
+            cells: Ints = np.stack([grid.ravel(), np.fliplr(grid).ravel()])
         else:
             cells = turns_and_mirrors(rows)
         return Symmetries(on_each_plane(cells, 2), cells[:, : self.spec.actions])

@@ -22,7 +22,7 @@ def positions_after(
         return InputError(f"{name(index)}: move {turn + 1}, {games[index][turn]}, {problem}.")
 
     for turn in range(lengths.max(initial=0)):
-        (playing,) = (lengths > turn).nonzero()
+        playing = np.flatnonzero(lengths > turn).tolist()
         for index in playing:
             if not first <= games[index][turn] < first + game.spec.actions:
                 raise refuse(index, turn, f"is not from {first} to {first + game.spec.actions - 1}")

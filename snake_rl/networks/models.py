@@ -48,6 +48,18 @@ class ResidualMLP(Model):
         return ResidualMLPTorso(spec, self.width, self.blocks)
 
 
+class Gated(Model):
+    width: Width
+    gates: Width
+    blocks: Blocks
+    line_channels: int = Field(ge=0, le=256)
+
+    def torso(self, spec: Spec) -> Torso:
+        from snake_rl.networks.gated import GatedTorso
+
+        return GatedTorso(spec, self.width, self.gates, self.blocks, self.line_channels)
+
+
 class ResNet(Model):
     channels: int = Field(ge=1, le=1024)
     blocks: Blocks

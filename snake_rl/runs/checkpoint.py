@@ -40,8 +40,8 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 
 def read_checkpoint(path: Path) -> Checkpoint:
     with reading_archive(path, path) as (content, version):
-        config = from_plain(upgraded_config(content["config"], version))
-        return Checkpoint(**content | {"config": config})
+        config = from_plain(upgraded_config(content.pop("config"), version))
+        return Checkpoint(config, **content)
 
 
 def read_to_resume(path: Path) -> Checkpoint:

@@ -18,7 +18,9 @@ class Plan:
     cores: int  # left for the workers
 
     def buffer(self, config: Config) -> Buffer:
-        return config.algo.buffer(config.env, Feed(self.workers, self.cores, config.max_lag), config.seed)
+        return config.algo.buffer(
+            config.env, Feed(self.workers, self.cores, config.max_lag), config.seed
+        )
 
 
 def make_plan(config: Config, cores: int) -> Plan:

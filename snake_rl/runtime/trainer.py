@@ -32,7 +32,9 @@ class Trainer:
         self._steps = self._asked = self._incarnation = 0
         self._seconds = 0.0
         self._origin: float | None = None  # the clock's reading at 0 seconds of training
-        self._ladder = Ladder(config) if config.env.spec.seats == 2 and config.ladder.share else None
+        self._ladder = (
+            Ladder(config) if config.env.spec.seats == 2 and config.ladder.share else None
+        )
         states = self._restore(start) if start and start.state else None
         started = [
             crew.call(index, "begin", games, (index, self._incarnation), states and states[index])

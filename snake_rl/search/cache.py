@@ -29,7 +29,9 @@ def _look_up(keys: Array, table: Array, entries: Ints, used: int, found: Ints, n
 class CachedGuesser:
     """It starts afresh when it is full. Call `forget` when the weights change."""
 
-    def __init__(self, predictor: Predictor, actions: int, temperature: float, bounded: bool) -> None:
+    def __init__(
+        self, predictor: Predictor, actions: int, temperature: float, bounded: bool
+    ) -> None:
         """`bounded` values are the tanh of the head's output."""
         self._predictor, self._temperature, self._bounded = predictor, temperature, bounded
         size = max(_AT_ONCE, min(_MOST_ENTRIES, _MOST_LOGITS // actions))

@@ -66,7 +66,10 @@ def _by_halving(nodes: Array, wanted: int, rule: Rule) -> int:
     index = root.child
     while index != NONE:
         child = nodes[index]
-        rank = (child.visits == wanted, np.float64(math.log(child.prior) + weight * move_value(child)))
+        rank = (
+            child.visits == wanted,
+            np.float64(math.log(child.prior) + weight * move_value(child)),
+        )
         if rank > highest and not child.proven:
             best, highest = index, rank
         index = child.sibling
@@ -105,7 +108,7 @@ def _walk(trees: Trees, tree: int, wanted: int, rule: Rule) -> int:
             choice = trees.sizes[tree]
             trees.sizes[tree] += 1
             _add_child(nodes, index, priors, choice)
-            return choice
+            return int(choice)
         index = choice
 
 

@@ -15,7 +15,7 @@ from snake_rl.search.simulate import Roots, simulate
 from snake_rl.search.tree import GUMBEL, PUCT, Rule
 from snake_rl.search.verdict import Verdict, conclude, softmax
 
-_NOISE_CONCENTRATION = 10.0  # Dirichlet's α times the legal moves, as in AlphaZero's three games
+_NOISE_CONCENTRATION = 10.0  # alpha times the legal moves, as in AlphaZero's three games
 _WIDEST = 16  # leaves that one tree offers in a round
 
 

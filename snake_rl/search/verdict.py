@@ -32,7 +32,9 @@ def conclude(
     assured = np.where(exact, values, -np.inf).max(axis=1, keepdims=True)
     proven = (exact == legal).all(axis=1) | (has_winner & (assured[:, 0] > 0))
     # A quick win is better than a slow one, and a slow loss than a quick one.
-    rank = np.where(exact, values - 1e-4 * has_winner * np.sign(values) * moves["moves_left"], -np.inf)
+    rank = np.where(
+        exact, values - 1e-4 * has_winner * np.sign(values) * moves["moves_left"], -np.inf
+    )
     allowed = legal & ~(has_winner & exact & (values < 0))
     # A favourite that looks worse than a proven move gives way to it.
     favourite = np.where(allowed, merit, -np.inf).argmax(axis=1, keepdims=True)

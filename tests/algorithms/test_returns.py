@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from snake_rl.algorithms.returns import generalised_advantages
+from snake_rl.algorithms.returns import generalised_advantages, search_returns
 from tests.support import random_rollout
 
 ON, DEATH, CUT = 0, 1, 2
@@ -64,3 +64,28 @@ def test_advantages_are_discounted_sums_of_errors(time, games, discount, gae_lam
             if ending[now, game]:
                 break
         assert advantage == pytest.approx(total, abs=1e-4)
+
+
+def searched(value, reward, seat, ending, discount=1.0, trace=1.0):
+    value, reward, seat, ending = (
+        np.array(each)[:, None] for each in (value, reward, seat, ending)
+    )
+    trace = np.broadcast_to(np.reshape(trace, (-1, 1)), value.shape)
+    return search_returns(value, reward, seat, ending, discount, trace).ravel().tolist()
+
+
+def test_a_result_reaches_each_step_with_its_seat_s_sign():
+    # Seat 1 moves twice in a row and wins. The last step belongs to the next game.
+    reward = [[0, 0], [0, 0], [-1, 1], [0, 0]]
+    assert searched([9, 9, 9, 0.25], reward, [0, 1, 1, 0, 1], [0, 0, 1, 0]) == [-1, 1, 1, 0.25]
+
+
+def test_the_search_s_value_stands_at_a_time_limit_and_where_the_trace_is_cut():
+    reward, seat = [[1], [1], [1], [-5]], [0] * 5
+    assert searched([9, 8, 9, 9], reward, seat, [0, 2, 0, 1], discount=0.5) == [5, 8, -1.5, -5]
+    assert searched([2, 8, 9, 9], reward, seat, [0, 0, 0, 1], trace=[0.5, 0, 1, 1]) == [
+        5.5,
+        8,
+        -4,
+        -5,
+    ]

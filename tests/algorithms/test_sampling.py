@@ -9,8 +9,8 @@ def act(logits, legal, games=20_000):
         return {"policy": np.tile(np.float32(logits)[:, None], games)}
 
     legal = np.tile(legal, (games, 1))
-    action, extras = Sampling().explore(predictor, None, legal, np.random.default_rng(0))
-    return action, extras["probability"], Sampling().greedy(predictor, None, legal)
+    action, extras = Sampling(predictor).explore(None, None, legal, np.random.default_rng(0))
+    return action, extras["probability"], Sampling(predictor).greedy(None, legal)
 
 
 def test_moves_follow_the_softmax_of_the_legal_logits():

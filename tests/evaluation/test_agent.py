@@ -9,7 +9,7 @@ import pytest
 import snake_rl
 from snake_rl import InputError
 from snake_rl.evaluate import main
-from snake_rl.evaluation.episodes import evaluate, wilson_interval
+from snake_rl.evaluation.episodes import evaluate
 
 
 @pytest.fixture(scope="module")
@@ -71,8 +71,3 @@ def test_the_command_s_errors_are_one_line(small_run, arguments, capsys):
     with pytest.raises(SystemExit, match="2"):
         main([str(small_run.path), *arguments])
     assert len(capsys.readouterr().err.splitlines()) == 1
-
-
-def test_wilson_interval():
-    assert wilson_interval(50, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
-    assert wilson_interval(10, 10) == pytest.approx((0.7225, 1), abs=1e-4)

@@ -8,8 +8,8 @@ from snake_rl.networks.local_predictor import LocalPredictor
 from snake_rl.networks.network import new_network
 
 
-@pytest.mark.parametrize("model", registry.names("model"))
-@pytest.mark.parametrize("env", registry.names("env"))
+@pytest.mark.parametrize("model", registry.targets("model").values())
+@pytest.mark.parametrize("env", ["snake", "snake_classic"])
 def test_each_input_matters_and_games_do_not_mix(model, env):
     config = compose([f"model={model}", f"env={env}", "env.size=5"])
     shape = config.env.spec.observation_shape

@@ -10,7 +10,7 @@ import pytest
 import snake_rl
 from snake_rl.evaluation.episodes import evaluate
 from snake_rl.runs.run import Run
-from tests.support import TINY, Launch, same_weights, wait_until
+from tests.support import TINY, TINY_ALPHAZERO, Launch, same_weights, wait_until
 
 LONG = "stop.seconds=600"
 
@@ -122,3 +122,12 @@ def test_a_killed_driver_takes_its_actors_along_and_leaves_a_checkpoint(tmp_path
         launch.process.kill()
         wait_until(lambda: not set(actors) & set(launch.family()))
     assert snake_rl.load(tmp_path).env_steps == 0
+
+
+def test_alphazero_runs_on_ray_and_repeats(tmp_path):
+    for name in ("one", "again"):
+        settings = ["env=connect4", "workers=2", "stop.steps=2000", f"run_dir={tmp_path / name}"]
+        with Launch(*TINY_ALPHAZERO, *settings) as launch:
+            assert launch.finish() == 0, launch.errors
+    assert "against mcts:" in launch.output
+    assert same_weights(tmp_path / "one", tmp_path / "again")

@@ -1,4 +1,0 @@
-defaults: [residual_mlp, _self_]
-
-width: 256
-blocks: 2

@@ -1,0 +1,1 @@
+"""Self-play speed on Connect Four: snake-rl, pgx + mctx and OpenSpiel."""

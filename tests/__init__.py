@@ -1,0 +1,1 @@
+"""A regular package, so that the `tests` which pgx installs does not shadow it."""
