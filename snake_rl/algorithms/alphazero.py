@@ -1,6 +1,5 @@
 """AlphaZero: search improves on the network, and the network learns what the search found."""
 
-from dataclasses import replace
 from functools import partial
 from typing import ClassVar, Literal, Self
 
@@ -29,8 +28,6 @@ class AlphaZero(Algorithm):
     exploration: float = Field(gt=0)
     untried_penalty: float = Field(ge=0)
     temperature: float = Field(ge=0.1, le=100)
-    playing_exploration: float = Field(gt=0)
-    playing_temperature: float = Field(ge=0.1, le=100)
     games: int = Field(ge=1, le=16384)
     unroll: int = Field(ge=1, le=1024)
     opening: int = Field(ge=0, le=1024)
@@ -68,16 +65,13 @@ class AlphaZero(Algorithm):
         return Guidance(
             discount=self.discount,
             bounded=spec.seats == 2,
-            exploration=self.playing_exploration,
+            exploration=self.exploration,
             untried_penalty=self.untried_penalty,
-            temperature=self.playing_temperature,
+            temperature=self.temperature,
         )
 
     def behaviour(self, game: Game, predictor: Predictor) -> Behaviour:
-        guidance = replace(
-            self.guidance(game.spec), exploration=self.exploration, temperature=self.temperature
-        )
-        search = Search(game, predictor, guidance)
+        search = Search(game, predictor, self.guidance(game.spec))
         if self.search == "puct":
             think = partial(search.puct, noise_share=self.noise_share)
         else:
