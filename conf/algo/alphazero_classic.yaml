@@ -7,6 +7,5 @@ search: puct
 simulations: 600
 temperature: 1.0
 games: 256
-unroll: 48
 td_lambda: 1.0
 lr: 0.001

@@ -26,14 +26,20 @@ def bytes_per_position(spec: Spec) -> int:
 
 @kernel
 def _merge(
-    keys: Array, count: Floats, targets: Floats, steps: Ints, new: int, table: Array, last: Ints
+    keys: Array,
+    count: Floats,
+    targets: Floats,
+    steps: Ints,
+    new: int,
+    window: int,
+    table: Array,
+    last: Ints,
 ) -> None:
     """Fold each earlier sighting into the next one. `steps` are the live entries, oldest first,
     and the last `new` of them have just been added. The other arrays are rings."""
     for step in steps[-new:]:
         key = keys[step % len(keys)]
         table[place_in(table, key)] = key
-    window = steps[-1] + 1 - steps[0]
     for step in steps:
         entry = step % len(keys)
         place = place_in(table, keys[entry])
@@ -85,7 +91,7 @@ class Positions:
         self._live = np.concatenate([kept, steps])
         table = new_table(2 * new)
         last = np.full(len(table), -1)
-        _merge(rings["key"], rings["count"], rings["targets"], self._live, new, table, last)
+        _merge(rings["key"], rings["count"], rings["targets"], self._live, new, window, table, last)
         self._live = self._live[self.counts > 0]
 
     def draw(self, count: int, random: np.random.Generator) -> Ints:

@@ -28,7 +28,7 @@ def sample(positions, count=4000):
 
 def test_a_mirror_image_merges_and_comes_out_either_way_round():
     positions = Positions(GAME, 10_000)
-    others = [[3, 3]] * 2000  # so that next to no time passes between the two sightings
+    others = [[3, 3]] * 2000
     positions.add(examples([*others, [0], [6]], [3] * 2000 + [1, 4], [0] * 2000 + [1, 0]), 10_000)
     assert positions.counts[-1] == pytest.approx(2, abs=0.01)
     drawn = sample(positions)
