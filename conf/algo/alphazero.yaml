@@ -21,7 +21,7 @@ window: 1_000_000  # the most steps that replay holds
 window_share: 0.25  # of all the steps so far, that it holds until then
 reuse: 3.0  # examples that are learned from, for each step played
 batch: 1024
-lr: 0.003
+lr: 0.002
 lr_final_share: 0.02  # of lr, that is left at the run's end
 value_weight: 2.0  # of the value loss
 value_scale: 1.0  # about the size of a typical return

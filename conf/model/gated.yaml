@@ -1,6 +1,6 @@
 _target_: snake_rl.networks.models.Gated
 
-width: 128
-gates: 96  # products in each block
+width: 192
+gates: 160  # products in each block
 blocks: 2
 line_channels: 4  # learned features of each cell's lines, in games that a line of stones wins
