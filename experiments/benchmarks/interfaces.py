@@ -7,6 +7,7 @@ import timeit
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import partial
+from itertools import chain
 
 import gymnasium
 import numpy as np
@@ -16,6 +17,8 @@ from rich.table import Table
 
 import snake_rl
 from snake_rl.evaluation.episodes import evaluate
+from snake_rl.evaluation.matches import match
+from snake_rl.evaluation.players import mcts_player
 from snake_rl.runs.run import Run
 
 SNAKE = "snake_rl/Snake-v0"
@@ -58,14 +61,39 @@ def cases(run: Run) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "Evaluating 1,000 games", partial(evaluate, agent, 1000)
 
 
+def board_cases(run: Run) -> Iterator[tuple[str, Callable[[], object]]]:
+    agent, random = snake_rl.load(run), np.random.default_rng(0)
+    env = snake_rl.pettingzoo_env("connect4")
+
+    def pettingzoo_game() -> None:
+        env.reset()
+        for move in (0, 1, 0, 1, 0, 1, 0):
+            env.last()
+            env.step(move)
+
+    def analyse(games: int, simulations: int) -> None:
+        agent.search.guesser.forget()
+        agent.analyse(random.integers(7, size=(games, 6)), simulations)
+
+    yield "A PettingZoo game of 7 moves", pettingzoo_game
+    for games, simulations in ((1, 0), (1000, 0), (1, 600), (1000, 600), (1, 60_000)):
+        name = f"`analyse` on {games:,}, with {simulations:,} simulations"
+        yield name, partial(analyse, games, simulations)
+    players = agent.player(0), mcts_player(agent.game, 1000)
+    yield "100 games against `mcts:1000`", partial(match, agent.game, *players, 100, random)
+
+
+def train(folder: str, *settings: str) -> Run:
+    with redirect_stdout(sys.stderr):
+        return snake_rl.train(*settings, "workers=0", "wandb.mode=disabled", f"run_dir={folder}")
+
+
 def main() -> None:
     table = Table("Call", "Time", box=box.MARKDOWN)
     with tempfile.TemporaryDirectory() as folder:
-        with redirect_stdout(sys.stderr):
-            run = snake_rl.train(
-                "workers=0", "stop.steps=6e6", "wandb.mode=disabled", f"run_dir={folder}"
-            )
-        for name, call in cases(run):
+        snake = train(f"{folder}/snake", "stop.steps=6e6")
+        connect4 = train(f"{folder}/connect4", "algo=alphazero", "env=connect4", "stop.steps=1e5")
+        for name, call in chain(cases(snake), board_cases(connect4)):
             timer = timeit.Timer(call)
             calls, _ = timer.autorange()
             seconds = min(timer.repeat(3, calls)) / calls

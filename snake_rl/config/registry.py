@@ -3,6 +3,7 @@
 import difflib
 import pkgutil
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def defaults(group: str, name: str) -> dict[str, Any]:
 
 def _read(group: str, name: str) -> dict[str, Any]:
     text = (CONF / group / f"{name}.yaml").read_bytes()
-    values: dict[str, Any] = yaml.load(text, yaml.CSafeLoader)
+    values: dict[str, Any] = yaml.safe_load(text)
     return values
 
 
@@ -43,6 +44,7 @@ def make_game(name: str, **settings: Any) -> Game:
     return game
 
 
+@cache
 def targets(group: str) -> dict[str, str]:
     """The name that goes with each `_target_`: of the file that has it. A preset extends one."""
     files = {name: _read(group, name) for name in names(group)}

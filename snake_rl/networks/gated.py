@@ -54,7 +54,8 @@ class _LineReader(nn.Module):
         stones = planes.T.contiguous().unflatten(0, (self._planes, -1))
         both = torch.add(stones[0].float(), stones[1], alpha=self._counts)
         entry = (self.lines.float() @ both).round_().long().clamp_(max=self._counts**2 - 1)
-        read = self.table.gather(1, entry.view(1, -1).expand(channels, -1))
+        # In float32: each entry's gradient is a sum of thousands of terms, which bfloat16 loses.
+        read = self.table.float().gather(1, entry.view(1, -1).expand(channels, -1)).to(planes.dtype)
         covering = self.lines.T.expand(channels, -1, -1)
         sums = torch.bmm(covering, read.view(channels, len(self.lines), batch)).flatten(1)
         sums.addmm_(self.cell.weight, stones.flatten(1)).add_(self.cell.bias[:, None])

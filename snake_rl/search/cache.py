@@ -26,6 +26,12 @@ def _look_up(keys: Array, table: Array, entries: Ints, used: int, found: Ints, n
     return count
 
 
+def _rounded_up(batch: int) -> int:
+    """By up to 3%. oneDNN and cuDNN prepare a kernel for each size of batch, so few must occur."""
+    step = 1 << max(0, batch.bit_length() - 6)
+    return -(-batch // step) * step
+
+
 class CachedGuesser:
     """It starts afresh when it is full. Call `forget` when the weights change."""
 
@@ -53,16 +59,16 @@ class CachedGuesser:
             return np.vstack([part[0] for part in parts]), np.hstack([part[1] for part in parts])
         if self._used + count > len(self._values):
             self.forget()
-        found, new = np.empty((2, count), np.int64)
+        found, new = np.empty(count, np.int64), np.zeros(_rounded_up(count), np.int64)
         keys = fingerprints(observation.reshape(count, -1))
         if missed := _look_up(keys, self._table, self._entries, self._used, found, new):
             try:
-                outputs = self._predictor(observation.take(new[:missed], axis=0))
+                outputs = self._predictor(observation.take(new[: _rounded_up(missed)], axis=0))
             except BaseException:
                 self.forget()  # after Ctrl-C in a notebook, the new keys would point at nothing
                 raise
-            entries, value = slice(self._used, self._used + missed), outputs["value"][0]
-            np.divide(outputs["policy"].T, self._temperature, out=self._logits[entries])
+            entries, value = slice(self._used, self._used + missed), outputs["value"][0, :missed]
+            np.divide(outputs["policy"].T[:missed], self._temperature, out=self._logits[entries])
             self._values[entries] = np.tanh(value) if self._bounded else value
             self._used += missed
             self.calls += missed

@@ -7,8 +7,7 @@ import numpy as np
 from snake_rl.arrays import Bytes, Floats, Ints
 from snake_rl.games.game import SEAT, Game, States
 from snake_rl.games.random_play import play_out
-from snake_rl.search.descent import FREE
-from snake_rl.search.simulate import Roots, simulate
+from snake_rl.search.simulate import Roots, free_schedule, simulate
 from snake_rl.search.tree import UCT, Rule
 
 EXPLORATION = math.sqrt(2)  # in mean + c √(ln N / n), with results from -1 to 1
@@ -25,8 +24,7 @@ def pure_mcts(
         return order, play_out(game, states, random)[np.arange(len(states)), states[:, SEAT]]
 
     observation, legal = game.look(states)
-    schedule = np.full((len(states), playouts), FREE, np.int32)
-    roots = Roots(states, legal, *guess(states, observation), schedule)
+    roots = Roots(states, legal, *guess(states, observation), *free_schedule(len(states), playouts))
     moves = simulate(game, guess, roots, _RULE, width, random)
     action: Ints = (moves["visits"] + moves["value"] / 4).argmax(axis=1).astype(np.int32)
     return action

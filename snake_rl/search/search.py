@@ -11,7 +11,7 @@ from snake_rl.games.game import Game, States
 from snake_rl.networks.predictor import Predictor
 from snake_rl.search.cache import CachedGuesser
 from snake_rl.search.descent import FREE, GUMBEL_VISITS
-from snake_rl.search.simulate import Roots, simulate
+from snake_rl.search.simulate import Roots, free_schedule, simulate
 from snake_rl.search.tree import GUMBEL, PUCT, Rule
 from snake_rl.search.verdict import Verdict, conclude, softmax
 
@@ -67,10 +67,10 @@ class Search:
             action = policy.argmax(axis=1).astype(np.int32)
             return Verdict(action, policy, guess, np.zeros(len(states), np.bool_), simulations=0)
         # Where it is affordable, every move is tried once: no prior can then hide a win in one.
-        schedule = np.full((len(states), simulations), FREE, np.int32)
-        schedule[2 * legal.sum(axis=1) <= simulations] = 0
+        schedules = np.array([[FREE], [0]], np.int32).repeat(simulations, axis=1)
+        kind = (2 * legal.sum(axis=1) <= simulations).astype(np.int64)
         width = min(_WIDEST, math.ceil(simulations / 64))
-        roots = Roots(states, legal, logits, guess, schedule)
+        roots = Roots(states, legal, logits, guess, schedules, kind)
         return self._by_visits(roots, 0.0, width, random)
 
     def puct(
@@ -82,8 +82,8 @@ class Search:
         noise = (random.gamma(alpha, size=legal.shape) + 1e-30) * legal
         noise /= noise.sum(axis=1, keepdims=True)
         priors = (1 - noise_share) * softmax(logits, legal) + noise_share * noise
-        schedule = np.full((len(states), simulations), FREE, np.int32)
-        roots = Roots(states, legal, np.log(priors + 1e-30).astype(np.float32), guess, schedule)
+        noisy = np.log(priors + 1e-30).astype(np.float32)
+        roots = Roots(states, legal, noisy, guess, *free_schedule(len(states), simulations))
         return self._by_visits(roots, random.gumbel(size=legal.shape), 1, random)
 
     def gumbel(
@@ -97,9 +97,9 @@ class Search:
         """For self-play with few simulations (Danihelka et al., 2022)."""
         legal, logits, guess = self._look(states)
         noise = random.gumbel(size=legal.shape).astype(np.float32)
-        counts, row = np.unique(np.minimum(legal.sum(axis=1), candidates), return_inverse=True)
-        schedule = np.stack([halving_schedule(int(count), simulations) for count in counts])[row]
-        roots = Roots(states, legal, logits + noise, guess, schedule)
+        counts, kind = np.unique(np.minimum(legal.sum(axis=1), candidates), return_inverse=True)
+        schedules = np.stack([halving_schedule(int(count), simulations) for count in counts])
+        roots = Roots(states, legal, logits + noise, guess, schedules, kind)
         rule = self._rule(GUMBEL, scale)
         moves = simulate(self._game, self.guesser, roots, rule, 1, random)
         values = _completed(moves, logits, guess)

@@ -9,7 +9,7 @@ from snake_rl.arrays import Array, Bools, Bytes, Floats, Ints
 from snake_rl.compiled import kernel
 from snake_rl.games.game import Game, States, reseed
 from snake_rl.search.backup import attach, expand
-from snake_rl.search.descent import descend
+from snake_rl.search.descent import FREE, descend
 from snake_rl.search.tree import (
     NONE,
     ROOT,
@@ -36,7 +36,13 @@ class Roots:
     legal: Bools  # [games, actions]
     logits: Floats  # [games, actions], with any noise
     guess: Floats  # [games]
-    schedule: Ints  # [games, simulations]; see `descend`
+    schedules: Ints  # [kinds, simulations]; see `descend`
+    kind: Ints  # [games]: the schedule that each follows
+
+
+def free_schedule(games: int, simulations: int) -> tuple[Ints, Ints]:
+    """The last two fields of Roots, for roots that choose as any other node does."""
+    return np.full((1, simulations), FREE, np.int32), np.zeros(games, np.int64)
 
 
 @kernel
@@ -58,7 +64,7 @@ def simulate(
 
     A tree offers up to `width` leaves a round, and stops early if its root is proven.
     """
-    games, simulations = roots.schedule.shape
+    games, simulations = len(roots.states), roots.schedules.shape[1]
     moves = np.zeros(roots.legal.shape, MOVE)
     fitting = _MOST_BYTES // (bytes_per_node(game) * (simulations + 1))
     at_once = max(1, min(games, fitting, _MOST_LEAVES // width))
@@ -71,7 +77,8 @@ def simulate(
         trees.nodes["pending"][:, ROOT] = 1
         leaves.tree[:], leaves.node[:] = np.arange(len(leaves.tree)), ROOT
         expand(trees, leaves, roots.logits[part], roots.guess[part], roots.legal[part], rule)
-        while count := descend(trees, leaves, width, roots.schedule[part], rule):
+        schedule = roots.schedules[roots.kind[part]]
+        while count := descend(trees, leaves, width, schedule, rule):
             game.step(leaves.states[:count], leaves.action[:count], leaves.reward[:count])
             if waiting := attach(trees, leaves, count, rule):
                 observation, legal = game.look(states := leaves.states[:waiting])

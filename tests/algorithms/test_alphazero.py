@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import snake_rl
+from experiments.benchmarks import error_curve
 from snake_rl import InputError
 from snake_rl.config import registry
 from snake_rl.config.compose import compose
@@ -25,7 +26,15 @@ def train(folder, *overrides):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tictactoe") / "run"
-    settings = ["workers=0", "threads=1", "stop.steps=60000", "wandb.mode=disabled"]
+    settings = [
+        "workers=0",
+        "threads=1",
+        "stop.steps=60000",
+        "model.width=64",
+        "model.gates=64",
+        "algo.lr=0.005",
+        "wandb.mode=disabled",
+    ]
     return snake_rl.train("algo=alphazero", "env=tictactoe", *settings, f"run_dir={folder}")
 
 
@@ -158,6 +167,8 @@ def test_solved_positions_from_the_command_line(run, tmp_path, capsys):
     untrained = command(capsys, run.checkpoints[0], "--positions", file, "--simulations", 0)
     assert untrained["error_rate"] == untrained["errors"] / 4520 > 0.2
     assert command(capsys, run.path, "--positions", file, "--simulations", 200)["errors"] == 0
+    *_, curve = error_curve.table(run, file, [0], every=1).columns
+    assert next(iter(curve.cells)) == f"{untrained['error_rate']:.2%}"
 
 
 @pytest.mark.parametrize(

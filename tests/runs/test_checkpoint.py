@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import snake_rl
 from snake_rl import InputError
 from snake_rl.evaluation.episodes import evaluate
+from snake_rl.evaluation.matches import match
+from snake_rl.evaluation.players import random_player
 from snake_rl.runs.checkpoint import read_checkpoint
 from snake_rl.runs.files import replacing
 
@@ -84,13 +86,20 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 
 
+def win_rate(agent):
+    if agent.game.spec.seats == 1:
+        return evaluate(agent, 200)["win_rate"]
+    players = agent.player(0), random_player(agent.game)
+    return match(agent.game, *players, 200, np.random.default_rng(0))["win_rate"]
+
+
 @pytest.mark.parametrize(
     "stored", sorted(Path(__file__).parent.glob("format_*")), ids=lambda p: p.name
 )
 def test_runs_of_every_format_still_play_and_resume(stored, tmp_path):
     folder = shutil.copytree(stored, tmp_path / "run")
     agent = snake_rl.load(folder)
-    assert evaluate(agent, 200)["win_rate"] > 0.7
+    assert win_rate(agent) > 0.7
     run = snake_rl.train(f"resume={folder}", f"stop.steps={agent.env_steps + 1}")
     assert run.summary["env_steps"] > agent.env_steps
-    assert evaluate(snake_rl.load(run), 200)["win_rate"] > 0.7
+    assert win_rate(snake_rl.load(run)) > 0.7
