@@ -3,8 +3,9 @@ defaults:
   - model: mlp
   - algo: a2c
   - env: snake
-  # Values tuned for one algorithm, and then for it on one game, where there are such files.
+  # Values tuned for one algorithm, for it on a kind of game, and for it on one game.
   - optional tuned@_global_: ${algo}
+  - tuned/kind: null  # chosen once the game is known
   - optional tuned: ${algo}_${env}
 
 seed: 0
@@ -13,6 +14,11 @@ max_lag: 11  # the most updates by which a batch's weights may be old; 0 is lock
 device: auto  # the learner's: auto, cpu or cuda
 precision: auto  # auto, float32 or bfloat16
 threads: auto  # the learner's CPU threads
+inference: local  # each worker runs the network; or central: one predictor runs it for all
+
+networks: auto  # shared by the seats, or by_seat; auto is by_seat where the seats' spaces differ
+opponent: null  # in games for two, in place of self-play: random, mcts:PLAYOUTS or a run
+opponent_seat: both  # first, second, or both, each in half the games
 
 run_dir: null  # a new or empty folder; by default, a dated one under runs/
 resume: null  # a run folder to go on with

@@ -11,5 +11,7 @@ type Bytes = NDArray[np.uint8]
 type Floats = NDArray[np.float32]
 type Ints = NDArray[np.integer[Any]]
 
+type Weights = dict[str, Floats]  # by parameter name, always float32
+
 # What a part hands over for a checkpoint: nested dicts and lists of arrays and JSON values.
 type State = dict[str, Any]

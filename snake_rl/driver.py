@@ -2,16 +2,23 @@
 
 import dataclasses
 import time
+from pathlib import Path
 from typing import Any
 
+from snake_rl.config import registry, trust
 from snake_rl.config.fit import require_resumable, require_same_network
+from snake_rl.config.plain import GROUPS, to_plain
 from snake_rl.config.schema import Config
 from snake_rl.display.display import Display, open_display
 from snake_rl.errors import InputError
+from snake_rl.evaluation.demonstrations import read_demonstrations
+from snake_rl.evaluation.opponents import saved_opponent
+from snake_rl.evaluation.players import built_in_player
 from snake_rl.runs.checkpoint import Checkpoint, read_to_resume
-from snake_rl.runs.run import Run, open_checkpoint
+from snake_rl.runs.run import CHECKPOINTS, OPPONENT, Run, open_checkpoint
 from snake_rl.runs.tracking import Tracker, choose_mode, tracking
 from snake_rl.runs.writer import RunWriter, claim
+from snake_rl.runtime.inputs import Inputs
 from snake_rl.runtime.interrupts import Interrupts, deferred_interrupts
 from snake_rl.runtime.runtime import Runtime, check_machine, open_runtime
 
@@ -20,18 +27,25 @@ _FIRST_REPORT = 0.25  # seconds
 
 def drive(config: Config) -> Run:
     check_machine(config)
-    start = None if config.resume else _initial_weights(config)
+    inputs = Inputs() if config.resume else _inputs(config, _initial_weights(config))
     mode = choose_mode(config)
     with claim(config) as writer, deferred_interrupts() as interrupts:
         run = writer.run
         if config.resume:
-            start = _checkpoint_to_resume(config, run)
+            inputs = _inputs(config, _checkpoint_to_resume(config, run))
         config = config.model_copy(update={"run_dir": str(run.path), "resume": None})
-        writer.begin(config, start.env_steps if start else 0)
+        plain = to_plain(config)
+        trust.remember(name for group in GROUPS for name in registry.imports(group, plain[group]))
+        if inputs.rival:
+            writer.keep_opponent(inputs.rival)
+        writer.begin(config, inputs.start.env_steps if inputs.start else 0)
         status = "failed"
         with open_display(config, run) as display:
             try:
-                with open_runtime(config, start) as runtime, tracking(run, config, mode) as tracker:
+                with (
+                    open_runtime(config, inputs) as runtime,
+                    tracking(run, config, mode) as tracker,
+                ):
                     interrupts.listen()
                     display.started(runtime.ready(interrupts.check), tracker.description)
                     if not run.checkpoints:
@@ -72,6 +86,18 @@ def _train(
             saved = time.monotonic()
         if finished or interrupted:
             return "finished" if finished else "interrupted"
+
+
+def _inputs(config: Config, start: Checkpoint | None) -> Inputs:
+    resumed = bool(start and start.state)
+    rival = demonstrations = None
+    if (name := config.opponent) and not built_in_player(name, config.env):
+        if config.resume and resumed and Run(Path(config.resume)).config.opponent == name:
+            name = str(Path(config.resume, CHECKPOINTS, OPPONENT))
+        rival = saved_opponent(name, config.env)
+    if (file := config.algo.demonstration_file()) and not resumed:  # or else the buffer has them
+        demonstrations = read_demonstrations(Path(file), config.env)
+    return Inputs(start, rival, demonstrations)
 
 
 def _initial_weights(config: Config) -> Checkpoint | None:

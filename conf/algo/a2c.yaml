@@ -5,6 +5,7 @@ clip: 0.4  # how far a move's probability ratio may leave 1 and still be pushed 
 advantage_decay: 0.99  # of the running scale that advantages are divided by; 0 is per batch
 games: 128  # a batch is this many games...
 unroll: 32  # ...by this many steps
+opening: 0  # a game starts with 0 to this many random moves
 discount: 0.99
 discount_final: null  # the discount at the run's end; null keeps it level
 gae_lambda: 0.95

@@ -1,24 +1,22 @@
 """Advantage actor-critic: one gradient step for each fresh batch."""
 
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from snake_rl.algorithms.algorithm import Algorithm, Behaviour, Objective, scheduled
 from snake_rl.algorithms.sampling import Sampling
-from snake_rl.buffers.buffer import Buffer, Feed
+from snake_rl.buffers.buffer import Buffer, Feed, Pace
 from snake_rl.buffers.queue import Queue
-from snake_rl.games.game import Game, Spec
+from snake_rl.games.game import Environment, Spec
 from snake_rl.networks.models import Head
 from snake_rl.networks.predictor import Predictor
-from snake_rl.search.search import Guidance
+from snake_rl.search.guidance import Guidance
 
 _MOST_STEPS = 2**20  # in a batch
 
 
 class A2C(Algorithm):
-    seats: ClassVar[tuple[int, ...]] = (1,)
-
     loss: Literal["clipped", "textbook"]
     clip: float = Field(gt=0)
     advantage_decay: float = Field(ge=0, lt=1)
@@ -45,11 +43,17 @@ class A2C(Algorithm):
     def heads(self, spec: Spec) -> dict[str, Head]:
         return {"policy": Head(spec.actions), "value": Head(1, self.value_scale)}
 
-    def behaviour(self, game: Game, predictor: Predictor) -> Behaviour:
+    def behaviour(self, env: Environment, predictor: Predictor) -> Behaviour:
         return Sampling(predictor)
 
-    def buffer(self, game: Game, feed: Feed, seed: int) -> Buffer:
-        return Queue(self.games, self.unroll, feed.max_lag, feed.workers, feed.cores)
+    def queue(self) -> Queue:
+        return Queue(self.games, self.unroll)
+
+    def pace(self, feed: Feed) -> Pace:
+        return self.queue().pace(feed)
+
+    def buffer(self, env: Environment, feed: Feed, seed: int) -> Buffer:
+        return self.queue()
 
     def guidance(self, spec: Spec) -> Guidance:
         return Guidance(
@@ -63,4 +67,4 @@ class A2C(Algorithm):
     def objective(self, spec: Spec) -> Objective:
         from snake_rl.algorithms.actor_critic import ActorCritic
 
-        return ActorCritic(self)
+        return ActorCritic(self, spec)

@@ -3,53 +3,41 @@
 import math
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from snake_rl.algorithms.a2c import A2C
 from snake_rl.algorithms.algorithm import Metrics, scheduled
+from snake_rl.algorithms.closed_form import as_arrays, means, stand_in
 from snake_rl.algorithms.policy_gradient import masked_policy
 from snake_rl.algorithms.returns import generalised_advantages
 from snake_rl.arrays import Array, Floats, State
 from snake_rl.buffers.rollout import Rollout
-from snake_rl.networks.network import Network
+from snake_rl.games.game import Spec
+from snake_rl.networks.network import Networks
 
 
 class ActorCritic:
-    def __init__(self, settings: A2C) -> None:
-        self.settings = settings
+    def __init__(self, settings: A2C, spec: Spec) -> None:
+        self.settings, self._spec = settings, spec
         self._mean_square = 0.0  # of advantages, over recent batches
         self._weight = 0.0  # of those batches, which is below 1 at first
 
-    def __call__(self, network: Network, batch: Rollout, progress: float) -> tuple[Tensor, Metrics]:
-        """The loss's gradient is exact, but its value is only a stand-in."""
-        outputs = network(torch.from_numpy(batch.positions()).to(network.device))
-        arrays = {name: output.detach().cpu().numpy() for name, output in outputs.items()}
+    def __call__(
+        self, network: Networks, batch: Rollout, progress: float
+    ) -> tuple[Tensor, Metrics]:
+        outputs = network(*batch.positions())
         with np.errstate(all="ignore"):  # the learner reports a NaN
-            gradients, metrics = self._gradients(arrays, batch, progress)
-        policy, value = (
-            torch.dot(
-                outputs[name].flatten(), torch.from_numpy(gradient).to(network.device).flatten()
-            )
-            for name, gradient in gradients.items()
-        )
-        return policy + value, metrics
+            gradients, metrics = self._gradients(as_arrays(outputs), batch, progress)
+        return stand_in(outputs, gradients), metrics
 
     def _gradients(
         self, outputs: dict[str, Floats], batch: Rollout, progress: float
     ) -> tuple[dict[str, Floats], Metrics]:
         """Of the loss, by each output of the network."""
         settings, steps = self.settings, batch.steps
-        time, games = batch.action.shape
         values = outputs["value"][0]
         advantage = generalised_advantages(
-            batch.reward.squeeze(2),
-            batch.ending,
-            values[: steps + games].reshape(time + 1, games),
-            batch.cut_at,
-            values[steps + games :],
-            settings.discount_at(progress),
-            settings.gae_lambda,
+            batch, values, settings.discount_at(progress), settings.gae_lambda, self._spec.zero_sum
         ).ravel()
         policy = masked_policy(
             outputs["policy"][:, :steps], batch.legal[:-1].reshape(steps, -1), batch.action.ravel()
@@ -67,10 +55,12 @@ class ActorCritic:
 
         def metrics() -> dict[str, float]:
             target = values[:steps] + advantage
-            return {
-                "policy_loss": -float(np.mean(weight * policy.of_chosen(policy.log_probability))),
-                "value_loss": float(np.mean(advantage**2)),
-                "entropy": float(policy.entropy.mean()),
+            terms = {
+                "policy_loss": -weight * policy.of_chosen(policy.log_probability),
+                "value_loss": advantage**2,
+                "entropy": policy.entropy,
+            }
+            return means(terms, batch.seat[:-1].ravel(), self._spec) | {
                 "explained_variance": float(1 - advantage.var() / (target.var() + 1e-8)),
                 "off_policy_share": float(np.mean(np.abs(ratio - 1) > settings.clip)),
             }

@@ -7,18 +7,20 @@ from pydantic import Field, model_validator
 
 from snake_rl.algorithms.algorithm import Algorithm, Behaviour, Objective
 from snake_rl.algorithms.self_play import SelfPlay, labelled
-from snake_rl.buffers.buffer import Buffer, Feed, Pace
+from snake_rl.buffers.buffer import Buffer, Feed, Pace, replay_pace
 from snake_rl.buffers.positions import Positions, bytes_per_position
 from snake_rl.buffers.replay import Replay
-from snake_rl.games.game import Game, Spec
+from snake_rl.games.game import Environment, Game, Spec
 from snake_rl.networks.models import Head
 from snake_rl.networks.predictor import Predictor
-from snake_rl.search.search import Guidance, Search
+from snake_rl.search.guidance import Guidance
+from snake_rl.search.search import Search
 from snake_rl.search.simulate import MOST_SIMULATIONS
 
 
 class AlphaZero(Algorithm):
     acting_dominates: ClassVar[bool] = True
+    searches: ClassVar[bool] = True
 
     search: Literal["gumbel", "puct"]
     simulations: int = Field(ge=1, le=MOST_SIMULATIONS)
@@ -30,7 +32,6 @@ class AlphaZero(Algorithm):
     temperature: float = Field(ge=0.1, le=100)
     games: int = Field(ge=1, le=16384)
     unroll: int = Field(ge=1, le=1024)
-    opening: int = Field(ge=0, le=1024)
     discount: float = Field(gt=0, le=1)
     td_lambda: float = Field(ge=0, le=1)
     window: int = Field(ge=1, le=100_000_000)
@@ -52,9 +53,6 @@ class AlphaZero(Algorithm):
     def heads(self, spec: Spec) -> dict[str, Head]:
         return {"policy": Head(spec.actions), "value": Head(1, self.value_scale)}
 
-    def random_opening(self) -> int:
-        return self.opening
-
     def usual_simulations(self) -> int:
         return self.simulations
 
@@ -70,8 +68,9 @@ class AlphaZero(Algorithm):
             temperature=self.temperature,
         )
 
-    def behaviour(self, game: Game, predictor: Predictor) -> Behaviour:
-        search = Search(game, predictor, self.guidance(game.spec))
+    def behaviour(self, env: Environment, predictor: Predictor) -> Behaviour:
+        assert isinstance(env, Game)
+        search = Search(env, predictor, self.guidance(env.spec))
         if self.search == "puct":
             think = partial(search.puct, noise_share=self.noise_share)
         else:
@@ -79,17 +78,13 @@ class AlphaZero(Algorithm):
         return SelfPlay(predictor, search.guesser, partial(think, simulations=self.simulations))
 
     def pace(self, feed: Feed) -> Pace:
-        games = (self.games,) * max(1, feed.workers)
-        if feed.max_lag == 0 or not feed.workers:
-            return Pace(games, self.unroll, together=len(games), in_flight=len(games))
-        # One worker more than has a core, to use the time that the learner leaves.
-        return Pace(games, self.unroll, together=1, in_flight=min(len(games), feed.cores + 1) + 1)
+        return replay_pace(self.games, self.unroll, feed)
 
-    def buffer(self, game: Game, feed: Feed, seed: int) -> Buffer:
+    def buffer(self, env: Environment, feed: Feed, seed: int) -> Buffer:
+        assert isinstance(env, Game)
         label = partial(labelled, discount=self.discount, td_lambda=self.td_lambda)
-        positions = Positions(game, self.window)
-        pace = self.pace(feed)
-        return Replay(positions, label, self.window_at, pace, self.batch, self.reuse, seed)
+        positions = Positions(env, self.window)
+        return Replay(positions, label, self.window_at, self.batch, self.reuse, seed)
 
     def window_at(self, steps: int) -> int:
         least = min(steps, 4 * self.games * self.unroll)

@@ -7,20 +7,20 @@ from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 from snake_rl.algorithms.algorithm import Metrics
 from snake_rl.arrays import State
 from snake_rl.buffers.replay import Lesson
-from snake_rl.networks.network import Network
+from snake_rl.networks.network import Networks
 
 
 class Distillation:
     def __init__(self, value_weight: float, value_scale: float, bounded: bool) -> None:
         self._value_weight, self._value_scale, self._bounded = value_weight, value_scale, bounded
 
-    def __call__(self, network: Network, batch: Lesson, progress: float) -> tuple[Tensor, Metrics]:
+    def __call__(self, network: Networks, batch: Lesson, progress: float) -> tuple[Tensor, Metrics]:
         examples = batch.examples
-        observation, legal, policy, target = (
+        legal, policy, target = (
             torch.from_numpy(array).to(network.device)
-            for array in (examples.observation, examples.legal.T, examples.policy.T, examples.value)
+            for array in (examples.legal.T, examples.policy.T, examples.value)
         )
-        outputs = network(observation)
+        outputs = network(examples.observation)
         log_policy = outputs["policy"].masked_fill(~legal, -1e9).log_softmax(0)
         policy_loss = -(policy * log_policy).sum(0).mean()
         value = outputs["value"][0]

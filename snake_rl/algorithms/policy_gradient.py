@@ -1,7 +1,4 @@
-"""The policy's terms of the actor-critic loss, with their gradient in closed form.
-
-With a few actions and a small network, autograd would spend over a tenth of an update on these.
-"""
+"""The policy's terms of the actor-critic loss, with their gradient in closed form."""
 
 from dataclasses import dataclass
 

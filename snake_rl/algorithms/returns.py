@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from snake_rl.arrays import Floats, Ints
-from snake_rl.compiled import kernel
+from snake_rl.arrays import Array, Floats, Ints
+from snake_rl.buffers.rollout import Rollout
+from snake_rl.compiled import inlined, kernel
 from snake_rl.games.game import Ending
 
 
@@ -14,26 +15,76 @@ def _accumulate(error: Floats, decay: Floats) -> None:
             error[time, game] += decay[time, game] * error[time + 1, game]
 
 
-def generalised_advantages(
+# What follows a seat's move: the rewards until its next one, and that one's value and advantage.
+_SEQUEL = np.dtype([("reward", "f4"), ("value", "f4"), ("advantage", "f4"), ("known", "?")], True)
+
+
+@inlined
+def _stop_at(sequels: Array, mover: int, value: float, others_known: bool) -> None:
+    for seat in range(len(sequels)):
+        sequel = sequels[seat]
+        sequel["reward"] = sequel["advantage"] = 0
+        sequel["value"] = value if seat == mover else -value
+        sequel["known"] = seat == mover or others_known
+
+
+@kernel
+def _advantages(
     reward: Floats,
     ending: Ints,
+    seat: Ints,
     value: Floats,
-    cut_at: Ints,
-    cut_value: Floats,
+    last_seat: Ints,
+    last_value: Floats,
     discount: float,
     gae_lambda: float,
-) -> Floats:
-    """GAE (Schulman et al., 2016, equation 16). Add `value[:-1]` for the λ-returns.
+    zero_sum: bool,
+    sequels: Array,
+    advantage: Floats,
+) -> None:
+    for game in range(len(sequels)):
+        _stop_at(sequels[game], seat[-1, game], value[-1, game], zero_sum)
+    for time in range(len(ending) - 1, -1, -1):
+        for game in range(len(sequels)):
+            if ending[time, game]:
+                known = zero_sum or ending[time, game] == Ending.TERMINAL
+                _stop_at(sequels[game], last_seat[time, game], last_value[time, game], known)
+            for each in range(sequels.shape[1]):
+                sequels[game, each]["reward"] += reward[time, game, each]
+            own = sequels[game, seat[time, game]]
+            target = own["reward"] + discount * (own["value"] + gae_lambda * own["advantage"])
+            advantage[time, game] = target - value[time, game] if own["known"] else 0
+            own["reward"], own["value"], own["known"] = 0, value[time, game], True
+            own["advantage"] = advantage[time, game]
 
-    `reward`, `ending` and the result: [time, games]. `value`: [time + 1, games]. Where a time limit
-    cut an episode, `cut_at` [cuts, 2] has the time and game, and `cut_value` [cuts] the value of
-    its last observation.
+
+def generalised_advantages(
+    rollout: Rollout, values: Floats, discount: float, gae_lambda: float, zero_sum: bool
+) -> Floats:
+    """GAE (Schulman et al., 2016, equation 16) of each step [time, games], for the seat that made
+    it. `values` are those of `rollout.positions()`, for the seat to move in each.
+
+    A seat's step lasts until its next move. Where the rollout's end or a time limit comes first,
+    its value there is minus the mover's if the game is `zero_sum`; if not, its advantage is 0.
     """
-    goes_on = ending == Ending.NONE.value
-    next_value = value[1:] * goes_on
-    next_value[cut_at[:, 0], cut_at[:, 1]] = cut_value
-    advantage: Floats = reward + np.float32(discount) * next_value - value[:-1]
-    _accumulate(advantage, np.float32(discount * gae_lambda) * goes_on)
+    shape, cuts = rollout.action.shape, tuple(rollout.cut_at.T)
+    last_seat, last_value = np.zeros(shape, np.int8), np.zeros(shape, np.float32)
+    last_seat[cuts], last_value[cuts] = rollout.cut_seat, values[rollout.seat.size :]
+    advantage = np.empty(shape, np.float32)
+    _advantages(
+        # Copies, as numba would compile again for each layout and for Ray's read-only arrays.
+        rollout.reward.copy(),
+        rollout.ending.copy(),
+        rollout.seat.copy(),
+        values[: rollout.seat.size].reshape(rollout.seat.shape),
+        last_seat,
+        last_value,
+        discount,
+        gae_lambda,
+        zero_sum,
+        np.empty(rollout.reward.shape[1:], _SEQUEL),
+        advantage,
+    )
     return advantage
 
 

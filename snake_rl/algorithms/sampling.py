@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from snake_rl.arrays import Array, Bools, Bytes, Floats, Ints
+from snake_rl.arrays import Array, Bools, Floats, Ints
 from snake_rl.compiled import kernel
-from snake_rl.games.game import States
+from snake_rl.envs.table import Turn
 from snake_rl.networks.predictor import Predictor
 
 
@@ -40,24 +40,31 @@ def _sample(
         probability[game] = odds[action[game]] / total
 
 
+def best_legal(merit: Floats, legal: Bools) -> Ints:
+    """`merit`: [actions, games]; `legal`: [games, actions]."""
+    action = np.empty(len(legal), np.int32)
+    _best_legal(merit, legal, action)
+    return action
+
+
 class Sampling:
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = predictor
 
-    def explore(
-        self, states: States, observation: Bytes, legal: Bools, random: np.random.Generator
-    ) -> tuple[Ints, dict[str, Array]]:
-        games, actions = legal.shape
+    def begin_rollout(self, progress: float, rank: Floats) -> None:
+        pass
+
+    def explore(self, turn: Turn, random: np.random.Generator) -> tuple[Ints, dict[str, Array]]:
+        games, actions = turn.legal.shape
         action, probability = np.empty(games, np.int32), np.empty(games, np.float32)
         uniform, odds = np.empty(games, np.float32), np.empty(actions, np.float32)
         random.random(dtype=np.float32, out=uniform)
-        _sample(self._predictor(observation)["policy"], legal, uniform, odds, action, probability)
+        logits = self._predictor(turn.observation, turn.seat)["policy"]
+        _sample(logits, turn.legal, uniform, odds, action, probability)
         return action, {"probability": probability}
 
-    def greedy(self, observation: Bytes, legal: Bools) -> Ints:
-        action = np.empty(len(legal), np.int32)
-        _best_legal(self._predictor(observation)["policy"], legal, action)
-        return action
+    def greedy(self, turn: Turn) -> Ints:
+        return best_legal(self._predictor(turn.observation, turn.seat)["policy"], turn.legal)
 
     def end_rollout(self) -> dict[str, int]:
         return {}

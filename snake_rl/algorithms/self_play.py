@@ -6,10 +6,10 @@ import numpy as np
 
 from snake_rl.algorithms.returns import search_returns
 from snake_rl.algorithms.sampling import Sampling
-from snake_rl.arrays import Array, Bools, Bytes, Ints
+from snake_rl.arrays import Array, Ints
 from snake_rl.buffers.positions import Examples
 from snake_rl.buffers.rollout import Rollout
-from snake_rl.games.game import States
+from snake_rl.envs.table import Turn
 from snake_rl.networks.predictor import Predictor
 from snake_rl.search.cache import CachedGuesser
 from snake_rl.search.verdict import Verdict
@@ -25,10 +25,8 @@ class SelfPlay(Sampling):
         self._guesser, self._think = guesser, think
         self._simulations = 0
 
-    def explore(
-        self, states: States, observation: Bytes, legal: Bools, random: np.random.Generator
-    ) -> tuple[Ints, dict[str, Array]]:
-        verdict = self._think(states, random=random)
+    def explore(self, turn: Turn, random: np.random.Generator) -> tuple[Ints, dict[str, Array]]:
+        verdict = self._think(turn.rows, random=random)
         self._simulations += verdict.simulations
         extras = {"policy": verdict.policy, "value": verdict.value, "proven": verdict.proven}
         return verdict.action, extras

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from snake_rl.arrays import State
-from snake_rl.buffers.buffer import Pace
 from snake_rl.buffers.positions import Examples, Positions
 from snake_rl.buffers.rollout import Rollout
 
@@ -20,18 +19,18 @@ class Lesson:
 
 
 class Replay:
+    wants_play = True
+
     def __init__(
         self,
         positions: Positions,
         label: Callable[[Rollout], Examples],
         window: Callable[[int], int],
-        pace: Pace,
         batch: int,
         reuse: float,
         seed: int,
     ) -> None:
         """`window` gives the steps to keep, from the steps seen."""
-        self.pace = pace
         self._positions, self._label, self._window = positions, label, window
         self._batch, self._reuse = batch, reuse
         self._random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[0x4E91]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snake_rl.arrays import Array, Bools, Bytes, Floats, Ints
+from snake_rl.arrays import Array, Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Rollout:
     """Consecutive steps of a batch of games. After an episode's end comes the next one's start,
     so the observation at which a time limit cut an episode is kept on the side."""
 
-    observation: Bytes  # [time + 1, games, *shape]; the last is where play goes on
+    observation: Array  # [time + 1, games, *shape]; the last is where play goes on
     legal: Bools  # [time + 1, games, actions]
     seat: Ints  # [time + 1, games]
     action: Ints  # [time, games]
@@ -21,21 +21,23 @@ class Rollout:
     ending: Ints  # [time, games] of Ending
     extras: dict[str, Array]  # the behaviour's, each [time, games, ...]
     cut_at: Ints  # [cuts, 2]: the time and game of each truncation
-    cut_observation: Bytes  # [cuts, *shape]
+    cut_observation: Array  # [cuts, *shape]
     cut_legal: Bools  # [cuts, actions]
+    cut_seat: Ints  # [cuts]
     version: int  # of the weights that played it: the updates that they had been through
+    id: tuple[int, int, int] = (0, 0, 0)  # the worker, its incarnation, and the rollouts before
 
     @property
     def steps(self) -> int:
         return self.action.size
 
-    def positions(self) -> Bytes:
-        """Every observation, for one pass of a network: `observation` flattened, then the cuts'."""
+    def positions(self) -> tuple[Array, Ints]:
+        """Every observation and its seat, for one pass of a network. The cuts' come last."""
         time, games, *shape = self.observation.shape
         flat = np.empty((time * games + len(self.cut_at), *shape), self.observation.dtype)
         flat[: time * games].reshape(self.observation.shape)[:] = self.observation
         flat[time * games :] = self.cut_observation
-        return flat
+        return flat, np.concatenate([self.seat.ravel(), self.cut_seat])
 
     def tile(self, time: range, games: range) -> Rollout:
         """A rectangle of this rollout. It shares the memory."""
@@ -54,6 +56,7 @@ class Rollout:
             cut_at=cut_at[inside],
             cut_observation=self.cut_observation[inside],
             cut_legal=self.cut_legal[inside],
+            cut_seat=self.cut_seat[inside],
             version=self.version,
         )
 
@@ -83,5 +86,6 @@ def side_by_side(rollouts: Sequence[Rollout]) -> Rollout:
         ),
         cut_observation=joined("cut_observation", axis=0),
         cut_legal=joined("cut_legal", axis=0),
+        cut_seat=joined("cut_seat", axis=0),
         version=min(rollout.version for rollout in rollouts),
     )

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
 import hydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override
+from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
-from omegaconf import OmegaConf
+from omegaconf import MISSING, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from snake_rl.config import registry
@@ -18,7 +20,7 @@ from snake_rl.config.schema import Config
 from snake_rl.errors import InputError
 from snake_rl.runs.run import Run
 
-_PATHS = ("run_dir", "resume", "init_from")
+_PATHS = ("run_dir", "resume", "init_from", "opponent", "algo.demonstrations")
 
 
 def compose(arguments: Sequence[str]) -> Config:
@@ -33,7 +35,18 @@ def compose(arguments: Sequence[str]) -> Config:
             overrides.append(_parse(argument))
     if resume := paths.get("resume"):
         return _resumed(resume, paths, overrides)
-    return from_plain(_composed(overrides) | paths)
+    values = _composed(overrides)
+    _assign(values, paths)
+    return from_plain(values, typed=True)
+
+
+def _assign(values: dict[str, Any], changes: dict[str, Any]) -> None:
+    known = dotted(values)
+    for key, value in changes.items():
+        if key not in known:
+            raise registry.unknown_setting(key, known)
+        *groups, name = key.split(".")
+        reduce(getitem, groups, values)[name] = value
 
 
 def _path(key: str, text: str) -> str | None:
@@ -45,6 +58,8 @@ def _path(key: str, text: str) -> str | None:
 
 
 def _parse(argument: str) -> Override:
+    if argument.startswith("env.kwargs."):  # they are the environment's, so any name will do
+        argument = f"++{argument}"
     try:
         override = OverridesParser.create().parse_override(argument)
     except HydraException:
@@ -64,7 +79,13 @@ def _composed(overrides: list[Override]) -> Any:
     for override in choices:
         registry.defaults(override.key_or_group, str(override.value()))
     try:
-        return _hydra(overrides)
+        values = _hydra(overrides)
+        algo = next((str(o.value()) for o in choices[::-1] if o.key_or_group == "algo"), "a2c")
+        _require_given(values)
+        tuned = f"{algo}_{registry.build('env', values['env'], typed=True).kind}"
+        if tuned in registry.names("tuned/kind"):
+            values = _hydra([_parse(f"tuned/kind={tuned}"), *overrides])
+        return values
     except (HydraException, OmegaConfBaseException) as error:
         known = dotted(_hydra([o for o in choices if not o.is_add()]))
         for override in overrides:
@@ -73,12 +94,23 @@ def _composed(overrides: list[Override]) -> Any:
 
 
 def _hydra(overrides: list[Override]) -> Any:
+    lines = [str(override.input_line) for override in overrides]
+    if folder := registry.users_conf():
+        path = QuotedString(f"file://{folder}", Quote.single).with_quotes()
+        lines.append(f"hydra.searchpath=[{path}]")
     with hydra.initialize_config_dir(str(registry.CONF)):
-        config = hydra.compose("config", [str(override.input_line) for override in overrides])
-    return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        return OmegaConf.to_container(hydra.compose("config", lines), resolve=True)
+
+
+def _require_given(values: dict[str, Any]) -> None:
+    for key, value in dotted(values).items():
+        if value == MISSING:
+            raise InputError(f"{key} has no default: give it, as in {key}=VALUE.")
 
 
 def _require_known(key: str, known: dict[str, Any]) -> None:
+    if key.startswith("env.kwargs"):
+        return
     if key not in known and not any(name.startswith(f"{key}.") for name in known):
         raise registry.unknown_setting(key, [*known, *GROUPS]) from None
 
@@ -89,19 +121,16 @@ def _resumed(folder: str, paths: dict[str, str | None], overrides: list[Override
     if (run_dir := paths.get("run_dir")) and Path(run_dir).resolve() != Path(folder).resolve():
         raise InputError("a resumed run stays in its folder: drop run_dir, or use init_from.")
     stored = Run(Path(folder)).config
-    values: dict[str, Any] = to_plain(stored) | {"resume": folder, "run_dir": folder}
+    values: dict[str, Any] = to_plain(stored)
+    _assign(values, paths | {"run_dir": folder})
     if any(override.key_or_group in ("stop.steps", "stop.seconds") for override in overrides):
         values["stop"] |= {"steps": None, "seconds": None}  # new limits replace both old ones
-    known = dotted(values)
     for override in overrides:
         key, value = override.key_or_group, override.value()
         if key in GROUPS:
             named = registry.defaults(key, str(value))
             if value != (stored_choice := choice(stored, key)) and named != values[key]:
                 raise InputError(f"{key}={value}: this run was made with {key}={stored_choice}.")
-        elif key in known:
-            group, _, name = key.rpartition(".")
-            (values[group] if group else values)[name] = value
         else:
-            raise registry.unknown_setting(key, known)
+            _assign(values, {key: value})
     return from_plain(values)

@@ -9,9 +9,8 @@ from snake_rl.errors import InputError
 
 def require_resumable(config: Config, stored: Config) -> None:
     """Limits, workers and learning settings may change; what the state was built on may not."""
-    _require_same(
-        config, stored, ["algo._target_", "env", "model", "seed", "optimiser.precondition"]
-    )
+    fixed = ["algo._target_", "algo.demonstrations", "env", "model", "seed"]
+    _require_same(config, stored, [*fixed, "optimiser.precondition"])
     _require_same_heads(config, stored)
 
 
@@ -23,6 +22,8 @@ def require_same_network(config: Config, stored: Config) -> None:
 
 
 def _require_same_heads(config: Config, stored: Config) -> None:
+    if config.by_seat != stored.by_seat:
+        _require_same(config, stored, ["networks"])
     new, old = (each.algo.heads(each.env.spec) for each in (config, stored))
     if new != old:
         raise InputError(f"the algo settings give the heads {new}, but the stored run has {old}.")
@@ -37,5 +38,5 @@ def _require_same(config: Config, stored: Config, keys: Iterable[str]) -> None:
                 if group in GROUPS:
                     name, now, then = group, choice(config, group), choice(stored, group)
                 else:
-                    now, then = new[name], old[name]
+                    now, then = new[name], old.get(name)
                 raise InputError(f"{name}={now} does not fit the stored run, which has {then}.")

@@ -3,20 +3,22 @@
 import re
 import textwrap
 
-from snake_rl.config.registry import CONF, names
+from snake_rl.config.registry import CONF, files
 
 
 def describe() -> str:
     general = (CONF / "config.yaml").read_text("utf-8").partition("\n\n")[2]
     parts = [f"Settings, with their defaults:\n\n{textwrap.indent(general, '  ')}"]
-    for group in ("algo", "env", "model", "tuned"):
-        for name in names(group):
-            text = (CONF / group / f"{name}.yaml").read_text("utf-8")
+    for group in ("algo", "env", "model", "tuned", "tuned/kind"):
+        for name, path in sorted(files(group).items()):
+            text = path.read_text("utf-8-sig", errors="replace")
             text = re.sub(r"(?m)^defaults: \[(\w+), _self_\]\n+", rf"# {group}=\1, with:\n", text)
             text = re.sub(r"(?m)^defaults: \[(\w+)\]", r"# as for \1", text)
             text = re.sub(r"(?m)^  - override /model\S* (\w+)\n", r"# with model=\1", text)
             body = re.sub(r"(?m)^(_target_|# @package|defaults:|  - ).*\n+", "", text)
-            title = f"{group}={name}, as {group}.NAME" if group != "tuned" else f"Tuned for {name}"
+            title = (
+                f"{group}={name}, as {group}.NAME" if "tuned" not in group else f"Tuned for {name}"
+            )
             listed = f"{title}:\n{textwrap.indent(body, '  ')}"
             parts.append(listed if body else f"{group}={name} has no settings.\n")
     return "\n".join(parts)

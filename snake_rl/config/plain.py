@@ -1,24 +1,31 @@
 """A config as plain data, which is how it is composed, stored and shown."""
 
+import sys
 from typing import Any
 
 from snake_rl.config import registry
 from snake_rl.config.schema import Config
+from snake_rl.config.trust import trusted
 from snake_rl.errors import InputError
+from snake_rl.games.game import Environment
+from snake_rl.settings import Settings
 
 GROUPS = ("algo", "env", "model")
 
 
-def from_plain(values: Any) -> Config:
+def from_plain(values: Any, typed: bool = False) -> Config:
     if not isinstance(values, dict):
         raise InputError("it holds no settings.")
-    groups = {group: registry.build(group, values.get(group)) for group in GROUPS}
+    groups = {group: registry.build(group, values.get(group), typed) for group in GROUPS}
     return registry.checked(Config, values | groups)
 
 
 def to_plain(config: Config) -> dict[str, Any]:
     groups = {
-        group: {"_target_": _target(config, group), **getattr(config, group).model_dump()}
+        group: {
+            "_target_": _target(group, getattr(config, group)),
+            **getattr(config, group).model_dump(),
+        }
         for group in GROUPS
     }
     return groups | config.model_dump(exclude=set(GROUPS))
@@ -26,7 +33,17 @@ def to_plain(config: Config) -> dict[str, Any]:
 
 def choice(config: Config, group: str) -> str:
     """The name that selects this config's algorithm, game or model."""
-    return registry.targets(group)[_target(config, group)]
+    return name_of(group, getattr(config, group))
+
+
+def name_of(group: str, settings: Settings) -> str:
+    return registry.targets(group).get(_target(group, settings), type(settings).__name__)
+
+
+def differences(env: Environment, settings: dict[str, Any]) -> list[str]:
+    """The keys of those settings that would make the same moves another game."""
+    own = env.model_dump()
+    return [k for k, v in settings.items() if own.get(k) != v and k not in env.reward_settings]
 
 
 def dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -38,6 +55,11 @@ def dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _target(config: Config, group: str) -> str:
-    kind = type(getattr(config, group))
+def _target(group: str, settings: Settings) -> str:
+    """As its file gives it: a user's package may offer a class under a shorter name."""
+    kind = type(settings)
+    for target in [*registry.targets(group), *sorted(trusted())]:
+        module, _, name = target.replace(":", ".").rpartition(".")
+        if getattr(sys.modules.get(module), name, None) is kind:
+            return target
     return f"{kind.__module__}.{kind.__qualname__}"

@@ -1,8 +1,10 @@
 """The algorithms, games and models that exist: one YAML file each, in a folder of `conf/`."""
 
 import difflib
+import os
 import pkgutil
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,54 +12,110 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from snake_rl.algorithms.algorithm import Algorithm
+from snake_rl.config.trust import trusted, trusted_file
 from snake_rl.errors import InputError
-from snake_rl.games.game import Game
+from snake_rl.games.game import Environment, Game
+from snake_rl.networks.models import Model
 from snake_rl.settings import Settings
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has conf/ inside the package; a clone has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+_BASES: dict[str, type[Settings]] = {"algo": Algorithm, "env": Environment, "model": Model}
+
+
+def users_conf() -> Path | None:
+    """The user's own folder of the same layout, if there is one."""
+    if not (named := os.environ.get("SNAKE_RL_CONF")):
+        folder = Path("conf").resolve()
+        return folder if folder.is_dir() and folder != CONF.resolve() else None
+    if not Path(named).is_dir():
+        raise InputError(f"SNAKE_RL_CONF={named} is not a folder.")
+    return Path(named).resolve()
+
+
+def files(group: str) -> dict[str, Path]:
+    """By name. One of ours comes before the user's, as it does in Hydra."""
+    folders = [folder / group for folder in (users_conf(), CONF) if folder]
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.yaml"))}
 
 
 def names(group: str) -> list[str]:
-    return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
+    return sorted(files(group))
 
 
-def defaults(group: str, name: str) -> dict[str, Any]:
-    if name not in (known := names(group)):
-        raise InputError(f"{group}={name}: use one of {', '.join(known)}.")
-    values = _read(group, name)
+def defaults(group: str, name: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
+    if name not in (known := files(group)):
+        raise InputError(f"{group}={name}: use one of {', '.join(sorted(known))}.")
+    if name in within:
+        raise InputError(f"{known[name]} is among its own defaults.")
+    values = dict(_read(known[name]))
     for base in values.pop("defaults", []):
-        if base in known:
-            values = defaults(group, base) | values
+        if isinstance(base, str) and base in known:
+            values = defaults(group, base, (*within, name)) | values
     return values
 
 
-def _read(group: str, name: str) -> dict[str, Any]:
-    text = (CONF / group / f"{name}.yaml").read_bytes()
-    values: dict[str, Any] = yaml.safe_load(text)
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        values = _parsed(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path} holds no settings.")
     return values
+
+
+_parsed = cache(yaml.safe_load)
 
 
 def make_game(name: str, **settings: Any) -> Game:
-    game: Game = build("env", defaults("env", name) | settings)
+    game = build("env", defaults("env", name) | settings)
+    if not isinstance(game, Game):
+        raise InputError(f"{name} is not a Game.")
     return game
 
 
-@cache
-def targets(group: str) -> dict[str, str]:
+def targets(group: str, folder: Path | None = None) -> dict[str, str]:
     """The name that goes with each `_target_`: of the file that has it. A preset extends one."""
-    files = {name: _read(group, name) for name in names(group)}
-    return {values["_target_"]: name for name, values in files.items() if "_target_" in values}
+    found: dict[str, str] = {}
+    for name, path in sorted(files(group).items(), key=lambda each: CONF in each[1].parents):
+        with suppress(InputError):  # it is reported when it is chosen
+            if folder in (None, path.parent.parent) and "_target_" in (values := _read(path)):
+                found[str(values["_target_"])] = name
+    return found
 
 
-def build(group: str, values: Any) -> Any:
-    """The settings of a group, in the class that `_target_` names. The values may come from a
-    stranger's run folder, so only the classes named in `conf/` are ever imported."""
+def imports(group: str, values: dict[str, Any]) -> list[str]:
+    """The names of the code, other than ours, that building these settings imports."""
+    target, named = values["_target_"], values.get("id")
+    others = [] if target in targets(group, CONF) else [target]
+    return [*others, named] if isinstance(named, str) and ":" in named else others
+
+
+def build(group: str, values: Any, typed: bool = False) -> Any:
+    """The settings of a group, in the class that `_target_` names. Unless the user `typed` them,
+    they may come from a stranger's run folder, and import only what the user has named before."""
     target = values.get("_target_") if isinstance(values, dict) else None
-    if not isinstance(target, str) or target not in targets(group):
-        raise InputError(f"{group}._target_={target} is not one of {', '.join(names(group))}.")
-    kind = pkgutil.resolve_name(target)
+    if not isinstance(target, str) or target not in targets(group).keys() | trusted():
+        raise InputError(
+            f"{group}._target_={target} is not one of {', '.join(names(group))}. If you trust "
+            f"that code, give it a file in conf/{group}/, or add its name to {trusted_file()}."
+        )
+    for name in () if typed else set(imports(group, values)) - {target} - trusted():
+        raise InputError(
+            f"{group}.id={name} would import a module. If you trust that code, add the id to "
+            f"{trusted_file()}."
+        )
+    try:
+        kind = pkgutil.resolve_name(target)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot import {group}._target_={target}: {error}.") from None
+    if not (isinstance(kind, type) and issubclass(kind, _BASES[group])):
+        raise InputError(f"{target} is not a subclass of {_BASES[group].__name__}.")
+    if missing := sorted(kind.__abstractmethods__):
+        raise InputError(f"{target} lacks {', '.join(missing)}.")
     return checked(kind, {k: v for k, v in values.items() if k != "_target_"}, f"{group}.")
 
 
@@ -68,7 +126,7 @@ def checked[S: Settings](kind: type[S], values: dict[str, Any], prefix: str = ""
         problem = error.errors()[0]
     reason = problem["msg"].removeprefix("Value error, ").replace("Input", "it")
     if not problem["loc"]:
-        raise InputError(f"{reason}.")
+        raise InputError(f"{reason.rstrip('.')}.")
     # Follow the location through nested settings; what is left of it names a list item or a union.
     owner: type[Settings] = kind
     name, *rest = map(str, problem["loc"])

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from snake_rl.algorithms.algorithm import Algorithm
-from snake_rl.games.game import Game
+from snake_rl.games.game import NO_PLANES, Environment, Game
 from snake_rl.networks.models import Model
 from snake_rl.settings import Settings
 
@@ -60,7 +60,7 @@ class Config(Settings):
     """Everything that defines a run."""
 
     algo: Algorithm
-    env: Game
+    env: Environment
     model: Model
     seed: int = Field(ge=0, lt=2**63)
     workers: Annotated[int, Field(ge=0, le=4096)] | Literal["auto"] = Field(
@@ -72,6 +72,10 @@ class Config(Settings):
     threads: Annotated[int, Field(ge=1, le=1024)] | Literal["auto"] = Field(
         description="auto, or 1 to 1024"
     )
+    inference: Literal["local", "central"]
+    networks: Literal["auto", "shared", "by_seat"]
+    opponent: Text | None
+    opponent_seat: Literal["both", "first", "second"]
     run_dir: Text | None
     resume: Text | None
     init_from: Text | None
@@ -82,9 +86,37 @@ class Config(Settings):
     wandb: WandbSettings
     ladder: LadderSettings
 
+    @property
+    def by_seat(self) -> bool:
+        """Each seat has a network of its own."""
+        spec = self.env.spec
+        wanted = not spec.alike if self.networks == "auto" else self.networks == "by_seat"
+        return wanted and spec.seats > 1
+
     @model_validator(mode="after")
-    def _the_algorithm_suits_the_game(self) -> Self:
-        if (seats := self.env.spec.seats) not in self.algo.seats:
-            algo, env = type(self.algo).__name__, type(self.env).__name__
-            raise ValueError(f"{algo} cannot learn {env}, a game for {seats}. Use algo=alphazero")
+    def _the_parts_suit_each_other(self) -> Self:
+        algo, env, spec = self.algo, self.env, self.env.spec
+        name, copies = type(algo).__name__, isinstance(env, Game)
+        no_copies = (
+            f"a Game, whose positions can be copied; a {type(env).__name__} environment's cannot"
+        )
+        problems = {
+            f"{name} searches, which needs {no_copies}. Use a2c, ppo or dqn": (
+                algo.searches and not copies
+            ),
+            f"algo.opening needs {no_copies}": algo.opening and not copies,
+            f"{name} plays every seat with one network, so it takes no opponent or by_seat": (
+                algo.searches and (self.by_seat or self.opponent)
+            ),
+            f"an opponent needs a game for two, and this is one for {spec.seats}": (
+                self.opponent and spec.seats != 2
+            ),
+            f"{type(self.model).__name__} needs images, and these observations have the shape "
+            f"{spec.observation_shape}. Use model=mlp": (
+                self.model.needs_planes and spec.planes == NO_PLANES
+            ),
+        }
+        for problem, found in problems.items():
+            if found:
+                raise ValueError(problem)
         return self

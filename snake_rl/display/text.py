@@ -39,7 +39,8 @@ def skill(line: dict[str, Any]) -> float | None:
 
 
 def seconds_left(line: dict[str, Any]) -> float:
-    return float(line["seconds"] * (1 - line["progress"]) / line["progress"])
+    """0 until there is any progress to judge by."""
+    return float(line["progress"] and line["seconds"] * (1 - line["progress"]) / line["progress"])
 
 
 def progress_line(line: dict[str, Any]) -> str:

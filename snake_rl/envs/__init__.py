@@ -1,1 +1,1 @@
-"""Batches of games that restart themselves, and their Gymnasium faces."""
+"""Batches of games, ours or another library's, and the faces that other libraries use."""

@@ -4,15 +4,19 @@ import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from snake_rl.arrays import Floats, Ints
+from snake_rl.envs.outside import Outside
+from snake_rl.envs.table import Player
 from snake_rl.errors import InputError
-from snake_rl.evaluation.limits import require_within
-from snake_rl.evaluation.matches import Player
-from snake_rl.evaluation.players import searching_player
+from snake_rl.evaluation.limits import require_game, require_within
+from snake_rl.evaluation.players import network_player
+from snake_rl.evaluation.questions import seat_index, turn_from
+from snake_rl.games.game import Game
 from snake_rl.games.move_lists import positions_after
 from snake_rl.networks.local_predictor import LocalPredictor
 from snake_rl.runs.checkpoint import Checkpoint
@@ -34,38 +38,31 @@ class Agent:
     def __init__(self, checkpoint: Checkpoint, device: str = "cpu") -> None:
         self.config = config = checkpoint.config
         self.env_steps = checkpoint.env_steps
-        self.game = config.env
-        self.predictor = LocalPredictor(config, device, precision="float32")
-        self.predictor.network.load(checkpoint.weights)
-        self.behaviour = config.algo.behaviour(self.game, self.predictor)
+        self.env = config.env
+        self.predictor = LocalPredictor(config, device, "float32", checkpoint.weights)
+        self.behaviour = config.algo.behaviour(self.env, self.predictor)
 
-    def act(self, observation: ArrayLike, legal: ArrayLike) -> int | Ints:
+    @property
+    def game(self) -> Game:
+        return require_game(self.env, "analysing a position")
+
+    def act(
+        self, observation: Any, legal: ArrayLike | None = None, seat: int | str | None = None
+    ) -> int | Ints:
         """The greedy action for one observation, or an array of them for a batch.
 
-        `legal` is true for each legal move, like `info["action_mask"]`.
+        `legal` is true for each legal move, like `info["action_mask"]`. It may be left out for an
+        outside environment that has no mask, and where the observation holds it. `seat`, a name or
+        a place from 0, is needed where the seats differ or have their own networks.
         """
-        spec = self.game.spec
-        shape = spec.observation_shape
-        given = np.asarray(observation)
-        single = given.shape == shape
-        if not single and given.shape[1:] != shape:
-            raise InputError(
-                f"the observation has shape {given.shape}; this agent takes {shape}, or a batch of "
-                f"them. It was trained on {self.game!r}."
-            )
-        with np.errstate(invalid="ignore"):
-            batch = np.require(given, np.uint8, ["C", "W"]).reshape(-1, *shape)
-        if given.dtype != np.uint8 and not np.array_equal(batch.ravel(), given.ravel()):
-            raise InputError("an observation holds whole numbers from 0 to 255, as the game gives.")
-
-        mask_shape = (spec.actions,) if single else (len(batch), spec.actions)
-        mask = np.array(legal, np.bool_, order="C")
-        if mask.shape != mask_shape:
-            raise InputError(f"legal has shape {mask.shape}, not {mask_shape}.")
-        mask = mask.reshape(-1, spec.actions)
-        if not mask.any(axis=1).all():
-            raise InputError("legal allows no move.")
-        action = self.behaviour.greedy(batch, mask)
+        spec = self.env.spec
+        if seat is None and (self.config.by_seat or not spec.alike):
+            raise InputError(f"give the seat to move: one of {', '.join(spec.seat_names)}.")
+        index = 0 if seat is None else seat_index(spec, seat)
+        turn, single = turn_from(self.env, observation, legal, index)
+        action = self.behaviour.greedy(turn)
+        if isinstance(self.env, Outside):
+            action += self.env.layout.encodings[index].first_action
         return int(action[0]) if single else action
 
     def analyse(
@@ -101,4 +98,4 @@ class Agent:
         return require_within("simulations", wanted, 0, MOST_SIMULATIONS)
 
     def player(self, simulations: int | None) -> Player:
-        return searching_player(self.search, self.simulations(simulations))
+        return network_player(self.config, self.predictor, self.simulations(simulations))

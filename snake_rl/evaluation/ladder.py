@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from snake_rl.arrays import State
+from snake_rl.arrays import State, Weights
 from snake_rl.config.schema import Config
-from snake_rl.evaluation.matches import Player, match
-from snake_rl.evaluation.players import mcts_player, searching_player
+from snake_rl.envs.table import Player, Turn
+from snake_rl.evaluation.limits import require_game
+from snake_rl.evaluation.matches import match
+from snake_rl.evaluation.players import mcts_player, network_player
 from snake_rl.networks.local_predictor import LocalPredictor
-from snake_rl.networks.network import Weights
-from snake_rl.search.search import Search
 from snake_rl.search.simulate import MOST_SIMULATIONS
 
 _FIRST_PLAYOUTS = 8
@@ -26,16 +26,16 @@ class Ladder:
     checkpoint. The matches have a random stream of their own, so they do not change training."""
 
     def __init__(self, config: Config) -> None:
-        self._game, self._settings = config.env, config.ladder
-        self._guidance = config.algo.guidance(config.env.spec)
+        self._game, self._settings = require_game(config.env, "the ladder"), config.ladder
+        self._config = config
         self._predictors = [LocalPredictor(config, config.device, config.precision) for _ in "ab"]
         self._random = np.random.default_rng(np.random.SeedSequence(config.seed, spawn_key=[0x1AD]))
         self._playouts = _FIRST_PLAYOUTS
         self._spent = self._next_cost = 0.0  # seconds
         self._latest: dict[str, float] = {}
         self.best: State | None = None  # env_steps, seconds and weights
-        opponent = mcts_player(self._game, 2)
-        opponent(self._game.new_states(1, self._random), self._random)  # loads the kernels
+        turn = Turn.of(self._game, self._game.new_states(1, self._random))
+        mcts_player(self._game, 2)(turn, self._random)  # loads the kernels
 
     def climb(self, weights: Callable[[], Weights], seconds: float) -> dict[str, float]:
         """Play a match, if the time allows it. Returns the latest one's metrics."""
@@ -77,4 +77,4 @@ class Ladder:
 
     def _player(self, index: int, weights: Weights) -> Player:
         self._predictors[index].network.load(weights)
-        return searching_player(Search(self._game, self._predictors[index], self._guidance), 0)
+        return network_player(self._config, self._predictors[index], 0)

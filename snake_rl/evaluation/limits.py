@@ -5,15 +5,24 @@ import numbers
 import numpy as np
 
 from snake_rl.errors import InputError
+from snake_rl.games.game import Environment, Game
 
 MOST_EPISODES = 10_000_000
-AT_ONCE = 2048  # games
 
 
 def require_within(name: str, value: object, least: int, most: int) -> int:
     if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
         raise InputError(f"{name}={value}: use {least} to {most}.")
     return int(value)
+
+
+def require_game(env: Environment, purpose: str) -> Game:
+    if not isinstance(env, Game):
+        raise InputError(
+            f"{purpose} needs a Game, whose positions can be copied. "
+            f"Those of a {type(env).__name__} environment cannot."
+        )
+    return env
 
 
 def evaluation_stream(seed: int) -> np.random.Generator:

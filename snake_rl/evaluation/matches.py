@@ -1,76 +1,52 @@
-"""Matches between two players of a game for two."""
+"""Matches: a player in one seat, and an opponent in the others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from snake_rl.arrays import Array, Ints
-from snake_rl.evaluation.limits import AT_ONCE, MOST_EPISODES, require_within
+from snake_rl.arrays import Array
+from snake_rl.envs.table import Player
+from snake_rl.evaluation.limits import require_within
+from snake_rl.evaluation.play import Record, play
 from snake_rl.evaluation.statistics import wilson_interval
-from snake_rl.games.game import ENDING, SEAT, Game, States
-from snake_rl.games.random_play import open_randomly
-
-type Player = Callable[[States, np.random.Generator], Ints]  # a move for each unfinished game
-
-SEATS = ("first", "second")
+from snake_rl.games.game import Environment, Game
 
 
-def usual_opening(game: Game) -> int:
+def usual_opening(env: Environment) -> int:
     """Enough random moves to vary the games, and few enough to leave most of them open."""
-    _, rows, columns = game.spec.planes
-    return max(1, min(4, rows * columns // 9))
+    _, rows, columns = env.spec.planes
+    return max(1, min(4, rows * columns // 9)) if isinstance(env, Game) else 0
 
 
 def match(
-    game: Game,
+    env: Environment,
     player: Player,
     opponent: Player,
     games: int,
     random: np.random.Generator,
     opening: int | None = None,
-    seats: Sequence[int] = (0, 1),
+    seats: Sequence[int] | None = None,
+    record: Record | None = None,
 ) -> dict[str, Any]:
-    """How `player` does. Each opening, of that many random moves, is played from each seat."""
-    require_within("episodes", games, 1, MOST_EPISODES)
-    opening = (
-        usual_opening(game) if opening is None else require_within("opening", opening, 0, 1024)
-    )
-    seat = np.resize(seats, games)
-    results = []
-    for first in range(0, games, AT_ONCE):
-        mine = seat[first : first + AT_ONCE]
-        states = game.new_states(len(mine[:: len(seats)]), random)
-        open_randomly(game, states, np.full(len(states), opening), random)
-        states = states.repeat(len(seats), axis=0)[: len(mine)]
-        results.append(_play(game, states, mine, player, opponent, random))
-    result = np.concatenate(results)
-    by_seat = {SEATS[each]: _tally(result[seat == each]) for each in seats[:games]}
-    return _tally(result) | {"opening": opening, "seats": by_seat}
+    """How `player` does. Each opening, of that many random moves, is played from each seat.
+
+    It wins a game if its return is above every other seat's.
+    """
+    opening = usual_opening(env) if opening is None else require_within("opening", opening, 0, 1024)
+    seats = seats or range(env.spec.seats)
+    results = play(env, player, games, random, opponent, seats, opening, record)
+    returns, own = results.episodes["returns"], results.seat[:, None] == np.arange(env.spec.seats)
+    mine, lead = returns[own], returns[own] - returns.max(axis=1, where=~own, initial=-np.inf)
+    by_seat = {
+        env.spec.seat_names[seat]: _tally(mine[own[:, seat]], lead[own[:, seat]])
+        for seat in seats[:games]
+    }
+    return _tally(mine, lead) | {"opening": opening, "seats": by_seat}
 
 
-def _play(
-    game: Game,
-    states: States,
-    seat: Ints,
-    player: Player,
-    opponent: Player,
-    random: np.random.Generator,
-) -> Array:
-    """The return of the player, who holds `seat`, in each game."""
-    result = np.zeros(len(states))
-    while not states[:, ENDING].all():
-        for mover, holds in ((player, seat), (opponent, 1 - seat)):
-            (due,) = ((states[:, SEAT] == holds) & (states[:, ENDING] == 0)).nonzero()
-            if len(due):
-                rows = states[due]
-                result[due] += game.move(rows, mover(rows, random))[np.arange(len(due)), seat[due]]
-                states[due] = rows
-    return result
-
-
-def _tally(result: Array) -> dict[str, Any]:
-    games, wins, draws = len(result), int(np.sum(result > 0)), int(np.sum(result == 0))
+def _tally(returns: Array, lead: Array) -> dict[str, Any]:
+    games, wins, draws = len(lead), int(np.sum(lead > 0)), int(np.sum(lead == 0))
     return {
         "episodes": games,
         "wins": wins,
@@ -80,5 +56,5 @@ def _tally(result: Array) -> dict[str, Any]:
         "score_interval": wilson_interval(wins + draws / 2, games),
         "win_rate": wins / games,
         "win_rate_interval": wilson_interval(wins, games),
-        "mean_return": float(result.mean()),
+        "mean_return": float(returns.mean(dtype=np.float64)),
     }

@@ -1,6 +1,7 @@
 """The error rate on a file of solved positions. docs/evaluating.md has the format."""
 
 import csv
+import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from snake_rl.arrays import Array, Ints
 from snake_rl.errors import InputError
 from snake_rl.games.game import Game, States
 from snake_rl.games.move_lists import positions_after
+from snake_rl.runs.files import text_of
 
 MOST_BYTES = 100_000_000
 
@@ -76,16 +78,9 @@ def read_solved(path: Path, game: Game) -> Solved:
 
 def _rows(path: Path) -> dict[int, list[str]]:
     """The cells of each row that has any, by line number."""
+    reader = csv.reader(io.StringIO(text_of(path, MOST_BYTES)), delimiter="\t", strict=True)
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path} is larger than {MOST_BYTES // 10**6} MB.")
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, delimiter="\t", strict=True)
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}.") from None
     return {line: cells for line, cells in rows if any(cells)}

@@ -30,7 +30,7 @@ def tournament(
     points = np.zeros((len(agents), len(agents)))
     for one, other in itertools.combinations(range(len(agents)), 2):
         players = agents[one].player(simulations), agents[other].player(simulations)
-        score = match(agents[0].game, *players, games, random, opening)["score"]
+        score = match(agents[0].env, *players, games, random, opening)["score"]
         points[one, other], points[other, one] = games * score, games * (1 - score)
     ratings, errors = elo_ratings(points)
     return [

@@ -22,6 +22,8 @@ ENDING = 4
 SEAT = 5  # the seat to move
 HEADER = 6
 
+NO_PLANES = (0, 0, 0)
+
 
 class Ending(IntEnum):
     NONE = 0
@@ -33,14 +35,42 @@ class Ending(IntEnum):
 class Spec:
     """What a network and a rollout need to know of a game."""
 
-    observation_shape: tuple[int, ...]  # of uint8, where 255 stands for 1.0
-    planes: tuple[int, int, int]  # the flattened observation starts with [channel, row, column]
+    observation_shape: tuple[int, ...]
+    planes: tuple[int, int, int]  # [channel, row, column] that start the observation, or NO_PLANES
     actions: int
     seats: int
     line: int = 0  # the stones in a row that win, if any do; the first two planes are the seats'
+    dtype: str = "uint8"  # of observations, where 255 stands for 1.0; or float32, outside a Game
+    agents: tuple[str, ...] = ()  # the seats' own names, where they have any
+    zero_sum: bool = True  # of two seats, one gains what the other loses
+    alike: bool = True  # the seats have the same kind of observations and actions
+
+    @property
+    def seat_names(self) -> tuple[str, ...]:
+        return self.agents or ("first", "second")[: self.seats]
+
+    @property
+    def observation_bytes(self) -> int:
+        return math.prod(self.observation_shape) * np.dtype(self.dtype).itemsize
 
 
-class Game(Settings):
+class Environment(Settings):
+    """What `env` names: a Game, or an environment of another library."""
+
+    # Settings that change the rewards alone, so that a recorded game is the same without them.
+    reward_settings: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    @abstractmethod
+    def spec(self) -> Spec: ...
+
+    @property
+    @abstractmethod
+    def kind(self) -> str:
+        """Chooses among the files in `conf/tuned/kind/`."""
+
+
+class Game(Environment):
     """Rules for a batch of games. The fields are the settings of `env`; the states are passed in.
 
     Every array is C-contiguous, with one row a game. Nothing is bounds-checked.
@@ -51,8 +81,8 @@ class Game(Settings):
     has_chance: ClassVar[bool]
 
     @property
-    @abstractmethod
-    def spec(self) -> Spec: ...
+    def kind(self) -> str:
+        return "board" if self.spec.seats == 2 else "solo"
 
     @property
     @abstractmethod

@@ -26,14 +26,20 @@ def random_moves(legal: Bools, random: np.random.Generator) -> Ints:
     return action
 
 
-def open_randomly(game: Game, states: States, moves: Ints, random: np.random.Generator) -> None:
-    """Make `moves` [games] random moves in each row, leaving out any that would end the game."""
-    for made in range(moves.max(initial=0)):
+def open_randomly(game: Game, states: States, moves: Ints, random: np.random.Generator) -> Ints:
+    """Make `moves` [games] random moves in each row, leaving out any that would end the game.
+
+    Returns them as [turns, games], with -1 where none was made.
+    """
+    played = np.full((moves.max(initial=0), len(states)), -1, np.int32)
+    for made in range(len(played)):
         (games,) = (moves > made).nonzero()
         after = states[games]
-        game.move(after, random_moves(game.look(after)[1], random))
+        game.move(after, action := random_moves(game.look(after)[1], random))
         goes_on = after[:, ENDING] == 0
         states[games[goes_on]] = after[goes_on]
+        played[made, games[goes_on]] = action[goes_on]
+    return played
 
 
 def play_out(game: Game, states: States, random: np.random.Generator) -> Floats:

@@ -119,6 +119,7 @@ class SnakeRules(Game):
     """Everything but the observation."""
 
     has_chance: ClassVar[bool] = True
+    reward_settings: ClassVar[tuple[str, ...]] = ("death_reward",)
     relative_moves: ClassVar[bool]  # left, ahead, right; or else up, right, down, left
 
     size: int = Field(ge=4, le=32)

@@ -1,13 +1,12 @@
 """Which device and precision to compute in, and how to set up a process for it."""
 
-import ctypes
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
 from snake_rl.errors import InputError
+from snake_rl.games.game import Spec
 
 
 def choose_device(name: str) -> torch.device:
@@ -20,8 +19,9 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
-def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """`auto` is bfloat16 only where it is native: emulated, it is slower than float32."""
+def choose_dtype(precision: str, device: torch.device, spec: Spec) -> torch.dtype:
+    """`auto` is bfloat16 only where it is native, since emulated it is slower than float32, and
+    only for bytes, since it would round other observations to three digits."""
     if precision != "auto":
         return {"float32": torch.float32, "bfloat16": torch.bfloat16}[precision]
     if device.type == "cuda":
@@ -29,16 +29,7 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     else:
         features = torch.cpu.get_capabilities()
         native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return torch.bfloat16 if native else torch.float32
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc handing every large tensor back to the kernel, only to fault it in again."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 1 << 30)
-        libc.mallopt(mmap_threshold, 1 << 25)
+    return torch.bfloat16 if native and spec.dtype == "uint8" else torch.float32
 
 
 @contextmanager

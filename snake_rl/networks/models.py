@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from pydantic import Field
 
@@ -25,6 +25,8 @@ class Head:
 
 
 class Model(Settings):
+    needs_planes: ClassVar[bool] = False
+
     @abstractmethod
     def torso(self, spec: Spec) -> Torso: ...
 
@@ -60,7 +62,21 @@ class Gated(Model):
         return GatedTorso(spec, self.width, self.gates, self.blocks, self.line_channels)
 
 
+class CNN(Model):
+    needs_planes: ClassVar[bool] = True
+
+    channels: list[Annotated[int, Field(ge=1, le=1024)]] = Field(min_length=1, max_length=64)
+    width: Width
+
+    def torso(self, spec: Spec) -> Torso:
+        from snake_rl.networks.torsos import CNNTorso
+
+        return CNNTorso(spec, self.channels, self.width)
+
+
 class ResNet(Model):
+    needs_planes: ClassVar[bool] = True
+
     channels: int = Field(ge=1, le=1024)
     blocks: Blocks
     width: Width

@@ -1,20 +1,41 @@
-"""A torso with an algorithm's heads."""
+"""A torso with an algorithm's heads: one for all the seats, or one for each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from snake_rl.arrays import Floats
+from snake_rl.arrays import Array, Ints, Weights
 from snake_rl.config.schema import Config
 from snake_rl.games.game import Spec
 from snake_rl.networks.models import Head, Model
 from snake_rl.networks.torsos import initialised
 
-type Weights = dict[str, Floats]  # by parameter name, always float32
+
+class Networks(nn.Module):
+    """What a run trains. Calling it with `observation` [batch, *shape] and `seat` [batch] gives
+    each head's output as [size, batch].
+
+    The batch comes last because torch vectorises along the last axis, and heads are narrow.
+    """
+
+    device = torch.device("cpu")
+
+    def place(self, device: torch.device, dtype: torch.dtype) -> None:
+        raise NotImplementedError
+
+    def weights(self) -> Weights:
+        tensors = self.state_dict().items()
+        return {name: tensor.float().cpu().numpy().copy() for name, tensor in tensors}
+
+    @torch.no_grad()
+    def load(self, weights: Weights) -> None:
+        for name, parameter in self.named_parameters():
+            parameter.copy_(torch.tensor(weights[name]))
 
 
-class Network(nn.Module):
+class Network(Networks):
     def __init__(self, model: Model, spec: Spec, heads: Mapping[str, Head]) -> None:
         super().__init__()
         self.torso = model.torso(spec)
@@ -23,7 +44,6 @@ class Network(nn.Module):
         self.heads = initialised(nn.Linear(self.torso.width, sum(self._sizes)), gain=0.01)
         scale = [[head.scale] for head in heads.values() for _ in range(head.size)]
         self.scale = nn.Buffer(torch.tensor(scale), persistent=False)
-        self.device = torch.device("cpu")
         self._dtype = torch.float32
 
     def place(self, device: torch.device, dtype: torch.dtype) -> None:
@@ -33,28 +53,42 @@ class Network(nn.Module):
         self.torso.to(dtype)
         self.device, self._dtype = device, dtype
 
-    def forward(self, observation: Tensor) -> dict[str, Tensor]:
-        """`observation`: [batch, *shape] of uint8. Each output is [size, batch].
-
-        The batch comes last because torch vectorises along the last axis, and heads are narrow.
-        """
-        x = observation.flatten(1).to(self._dtype).mul_(1 / 255)
-        features = self.torso(x).float()
+    def forward(self, observation: Array | Tensor, seat: Ints | None = None) -> dict[str, Tensor]:
+        given = torch.as_tensor(observation, device=self.device)
+        x = given.flatten(1).to(self._dtype)
+        features = self.torso(x if given.is_floating_point() else x.mul_(1 / 255)).float()
         output = torch.addmm(self.heads.bias[:, None], self.heads.weight, features.T) * self.scale
         return dict(zip(self._names, output.split_with_sizes(self._sizes), strict=True))
 
-    def weights(self) -> Weights:
-        return {name: tensor.float().cpu().numpy() for name, tensor in self.state_dict().items()}
 
-    @torch.no_grad()
-    def load(self, weights: Weights) -> None:
-        for name, parameter in self.named_parameters():
-            parameter.copy_(torch.tensor(weights[name]))
+class BySeat(Networks):
+    def __init__(self, networks: Sequence[Network]) -> None:
+        super().__init__()
+        self.seats = nn.ModuleList(networks)
+        self._networks = list(networks)
+
+    def place(self, device: torch.device, dtype: torch.dtype) -> None:
+        self.device = device
+        for network in self._networks:
+            network.place(device, dtype)
+
+    def forward(self, observation: Array, seat: Ints) -> dict[str, Tensor]:
+        rows = [np.flatnonzero(seat == index) for index in range(len(self._networks))]
+        parts = [
+            network(observation[own]) for network, own in zip(self._networks, rows, strict=True)
+        ]
+        order = torch.from_numpy(np.concatenate(rows).argsort()).to(self.device)
+        return {
+            name: torch.cat([part[name] for part in parts], dim=1).index_select(1, order)
+            for name in parts[0]
+        }
 
 
-def new_network(config: Config) -> Network:
+def new_network(config: Config) -> Networks:
     """With the run's initial weights. Torch's global random stream is left as it was."""
     spec = config.env.spec
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(config.seed)
-        return Network(config.model, spec, config.algo.heads(spec))
+        count = spec.seats if config.by_seat else 1
+        networks = [Network(config.model, spec, config.algo.heads(spec)) for _ in range(count)]
+    return BySeat(networks) if config.by_seat else networks[0]

@@ -9,9 +9,8 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
-from snake_rl.arrays import State
+from snake_rl.arrays import State, Weights
 from snake_rl.config.schema import OptimiserSettings
-from snake_rl.networks.network import Weights
 
 _LONGEST_ROTATED_SIDE = 1024  # an eigendecomposition costs the cube of it
 _MEASURE_EVERY = 2  # updates

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from snake_rl.arrays import Bytes, Floats
+from snake_rl.arrays import Array, Floats, Ints
 
 
 class Predictor(Protocol):
-    def __call__(self, observation: Bytes) -> dict[str, Floats]:
-        """`observation`: [batch, *shape]. Returns each head's output, [size, batch]."""
+    def __call__(self, observation: Array, seat: Ints) -> dict[str, Floats]:
+        """`observation`: [batch, *shape]; `seat`: [batch]. Gives each head as [size, batch]."""

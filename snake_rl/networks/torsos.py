@@ -61,6 +61,32 @@ class ResidualMLPTorso(Torso):
         return features
 
 
+class CNNTorso(Torso):
+    """For images: convolutions that shrink a large picture as they go, then a dense layer."""
+
+    def __init__(self, spec: Spec, channels: Sequence[int], width: int) -> None:
+        super().__init__()
+        self.planes = spec.planes
+        depth, *sides = spec.planes
+        self.layers = nn.ModuleList()
+        for before, after in pairwise([depth, *channels]):
+            stride = 4 if min(sides) >= 64 else 2 if min(sides) >= 12 else 1
+            reach = max(1, stride - 1)
+            self.layers.append(initialised(nn.Conv2d(before, after, 2 * reach + 1, stride, reach)))
+            sides = [math.ceil(side / stride) for side in sides]
+        others = math.prod(spec.observation_shape) - math.prod(spec.planes)
+        self.dense = initialised(nn.Linear(channels[-1] * math.prod(sides) + others, width))
+        self.width = width
+        self.to(memory_format=torch.channels_last)
+
+    def forward(self, x: Tensor) -> Tensor:
+        split = math.prod(self.planes)
+        planes = x[:, :split].unflatten(1, self.planes)
+        for layer in self.layers:
+            planes = layer(planes).relu_()
+        return torch.relu_(self.dense(torch.cat([planes.flatten(1), x[:, split:]], dim=1)))
+
+
 class ResNetTorso(Torso):
     """Convolutions over the planes. The rest of the observation joins at the dense layer."""
 

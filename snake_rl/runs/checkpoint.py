@@ -8,7 +8,7 @@ from snake_rl.config.plain import from_plain, to_plain
 from snake_rl.config.schema import Config
 from snake_rl.errors import InputError
 from snake_rl.runs.archive import reading_archive, write_archive
-from snake_rl.runs.formats import upgraded_config
+from snake_rl.runs.formats import upgraded_config, upgraded_state
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 def read_checkpoint(path: Path) -> Checkpoint:
     with reading_archive(path, path) as (content, version):
         config = from_plain(upgraded_config(content.pop("config"), version))
-        return Checkpoint(config, **content)
+        return Checkpoint(config, state=upgraded_state(content.pop("state"), version), **content)
 
 
 def read_to_resume(path: Path) -> Checkpoint:

@@ -1,10 +1,23 @@
-"""Writing a file so that a crash leaves the old one or the new one, whole."""
+"""Reading a user's text, and writing a file so that a crash leaves the old one or the new one."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from snake_rl.errors import InputError
+
+
+def text_of(path: Path, most_bytes: int) -> str:
+    try:
+        if path.stat().st_size > most_bytes:
+            raise InputError(f"{path} is larger than {most_bytes // 10**6} MB.")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from snake_rl.arrays import State
 from snake_rl.errors import InputError
 
 FORMAT_VERSION = 2
@@ -18,6 +19,21 @@ def require_known_format(version: object) -> int:
 
 def upgraded_config(values: Any, version: int) -> Any:
     """Safe to apply twice: a resume rewrites `config.yaml` before the version beside it."""
-    if version < 2 and isinstance(values, dict):
-        values = {"ladder": {"share": 0.03, "games": 64}} | values
+    if version < 2 and isinstance(values, dict) and isinstance(values.get("algo"), dict):
+        added = {
+            "inference": "local",
+            "networks": "auto",
+            "opponent": None,
+            "opponent_seat": "both",
+            "ladder": {"share": 0.03, "games": 64},
+        }
+        values = added | values | {"algo": {"opening": 0} | values["algo"]}
     return values
+
+
+def upgraded_state(state: State, version: int) -> State:
+    if version < 2:
+        for index, worker in enumerate(state["workers"]):
+            worker["id"] = [index, state["incarnation"], 0]
+            worker["envs"]["return"] = worker["envs"]["return"][:, None]
+    return state

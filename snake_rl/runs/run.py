@@ -15,7 +15,7 @@ from snake_rl.runs.checkpoint import Checkpoint, read_checkpoint
 from snake_rl.runs.formats import require_known_format, upgraded_config
 
 IDENTITY, CONFIG, METRICS, SUMMARY = "run.json", "config.yaml", "metrics.jsonl", "summary.json"
-CHECKPOINTS, BEST = "checkpoints", "best.npz"
+CHECKPOINTS, BEST, OPPONENT = "checkpoints", "best.npz", "opponent.npz"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from snake_rl.errors import InputError, TrainingError
 from snake_rl.runs.checkpoint import Checkpoint, buffer_file, write_checkpoint
 from snake_rl.runs.files import replacing
 from snake_rl.runs.formats import FORMAT_VERSION
-from snake_rl.runs.run import BEST, CHECKPOINTS, CONFIG, IDENTITY, METRICS, SUMMARY, Run
+from snake_rl.runs.run import BEST, CHECKPOINTS, CONFIG, IDENTITY, METRICS, OPPONENT, SUMMARY, Run
 
 _LOCK = ".lock"
 _BUFFERS_KEPT = 2  # the latest checkpoint's, and one to fall back on
@@ -49,6 +49,12 @@ class RunWriter:
             needed = [buffer_file(each) for each in self.run.checkpoints[-_BUFFERS_KEPT:]]
             for file in set(path.parent.glob("buffer-*.npz")).difference(needed):
                 file.unlink()
+
+    def keep_opponent(self, rival: Checkpoint) -> None:
+        """So that a resume meets the same one, whatever becomes of the run that it came from."""
+        with self._writing():
+            (self.run.path / CHECKPOINTS).mkdir(exist_ok=True)
+            write_checkpoint(self.run.path / CHECKPOINTS / OPPONENT, rival)
 
     def summarise(self, summary: dict[str, Any]) -> None:
         self._write(SUMMARY, json.dumps(summary, indent=2) + "\n")

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from snake_rl.config.schema import Config
-from snake_rl.networks.hardware import computing, keep_freed_memory
-from snake_rl.runs.checkpoint import Checkpoint
+from snake_rl.networks.hardware import computing
 from snake_rl.runtime.crew import LocalCrew
+from snake_rl.runtime.inference import LocalInference
+from snake_rl.runtime.inputs import Inputs
+from snake_rl.runtime.memory import keep_freed_memory
 from snake_rl.runtime.plan import make_plan
 from snake_rl.runtime.trainer import Trainer
 from snake_rl.runtime.worker import Worker
@@ -19,8 +21,10 @@ class InProcess(Trainer):
 
 
 @contextmanager
-def in_process(config: Config, start: Checkpoint | None) -> Iterator[InProcess]:
+def in_process(config: Config, inputs: Inputs) -> Iterator[InProcess]:
     plan = make_plan(config, os.process_cpu_count() or 1)
     keep_freed_memory()
     with computing(plan.threads):
-        yield InProcess(config, plan, LocalCrew(Worker(config, config.device)), start)
+        inference = LocalInference(config, inputs.rival, config.device)
+        with closing(Worker(config, inference, inputs.rival)) as worker:
+            yield InProcess(config, plan, LocalCrew(worker), inputs)

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 
 from snake_rl.algorithms.algorithm import Metrics, scheduled
-from snake_rl.arrays import State
+from snake_rl.arrays import State, Weights
 from snake_rl.buffers.buffer import Batch
 from snake_rl.config.schema import Config
 from snake_rl.errors import TrainingError
 from snake_rl.networks.hardware import choose_device, choose_dtype
-from snake_rl.networks.network import Weights, new_network
+from snake_rl.networks.network import new_network
 from snake_rl.networks.optimiser import Optimiser
 
 
@@ -20,7 +20,7 @@ class Learner:
         self._algo = config.algo
         self._objective = config.algo.objective(config.env.spec)
         self.device = choose_device(config.device)
-        self.dtype = choose_dtype(config.precision, self.device)
+        self.dtype = choose_dtype(config.precision, self.device, config.env.spec)
         self._network = new_network(config)
         if weights:
             self._network.load(weights)

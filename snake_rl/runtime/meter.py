@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,10 +12,10 @@ from snake_rl.envs.episodes import RecentEpisodes
 
 
 class Meter:
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, seats: Sequence[str]) -> None:
         self.episodes = 0
         self._workers = workers
-        self._recent = RecentEpisodes()
+        self._recent = RecentEpisodes(seats)
         self._latest: Metrics = dict
         self.start(0, 0.0)
 

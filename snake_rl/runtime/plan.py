@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from snake_rl.buffers.buffer import Buffer, Feed
+from snake_rl.buffers.buffer import Feed
 from snake_rl.config.schema import Config
 
 # One learner is kept busy by a few workers; more would only cost memory and start-up time.
@@ -17,10 +17,8 @@ class Plan:
     threads: int  # the learner's
     cores: int  # left for the workers
 
-    def buffer(self, config: Config) -> Buffer:
-        return config.algo.buffer(
-            config.env, Feed(self.workers, self.cores, config.max_lag), config.seed
-        )
+    def feed(self, config: Config) -> Feed:
+        return Feed(self.workers, self.cores, config.max_lag)
 
 
 def make_plan(config: Config, cores: int) -> Plan:

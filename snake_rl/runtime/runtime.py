@@ -9,8 +9,9 @@ from snake_rl.config.schema import Config
 from snake_rl.errors import InputError
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runtime.cluster import joins_cluster
+from snake_rl.runtime.inputs import Inputs
 
-_LEAST_WORKER_BYTES = 250e6  # a low guess, since the CPU-only torch is smaller
+_LEAST_WORKER_BYTES = {"local": 250e6, "central": 100e6}  # low guesses
 
 
 class Runtime(Protocol):
@@ -23,14 +24,14 @@ class Runtime(Protocol):
     def snapshot(self) -> Checkpoint: ...
 
 
-def open_runtime(config: Config, start: Checkpoint | None) -> AbstractContextManager[Runtime]:
+def open_runtime(config: Config, inputs: Inputs) -> AbstractContextManager[Runtime]:
     if config.workers == 0:
         from snake_rl.runtime.in_process import in_process
 
-        return in_process(config, start)
+        return in_process(config, inputs)
     from snake_rl.runtime.on_ray import on_ray
 
-    return on_ray(config, start)
+    return on_ray(config, inputs)
 
 
 def check_machine(config: Config) -> None:
@@ -38,10 +39,11 @@ def check_machine(config: Config) -> None:
     if config.workers != 0 and joins_cluster():
         return
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if config.workers != "auto" and config.workers * _LEAST_WORKER_BYTES > memory:
+    each = _LEAST_WORKER_BYTES[config.inference]
+    if config.workers != "auto" and config.workers * each > memory:
         raise InputError(
             f"workers={config.workers} cannot fit in this machine's {memory / 1e9:.0f} GB: "
-            "each takes about 0.4 GB."
+            f"each takes over {each / 1e9:g} GB."
         )
     if (needed := config.algo.memory(config.env.spec)) > memory / 3:
         raise InputError(

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from snake_rl.arrays import State
@@ -10,6 +11,7 @@ from snake_rl.config.schema import Config, Stop
 from snake_rl.evaluation.ladder import Ladder
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runtime.crew import Crew
+from snake_rl.runtime.inputs import Inputs
 from snake_rl.runtime.learner import Learner
 from snake_rl.runtime.meter import Meter
 from snake_rl.runtime.plan import Plan
@@ -20,24 +22,25 @@ class Trainer:
     """Asks the workers in turn for rollouts, each with the weights of that moment, and learns from
     them in the order asked. Timing decides nothing, so one seed and one plan give one run."""
 
-    def __init__(self, config: Config, plan: Plan, crew: Crew, start: Checkpoint | None) -> None:
-        """`start` is the checkpoint to resume, or else the one that `init_from` names."""
+    def __init__(self, config: Config, plan: Plan, crew: Crew, inputs: Inputs) -> None:
+        start, spec = inputs.start, config.env.spec
         self._config, self._plan, self._crew = config, plan, crew
         self._learner = Learner(config, start.weights if start else None)
-        self._buffer = plan.buffer(config)
-        self._pace = self._buffer.pace
+        feed = replace(plan.feed(config), demonstrations=inputs.demonstrations)
+        self._buffer = config.algo.buffer(config.env, feed, config.seed)
+        self._pace = config.algo.pace(feed)
         self._in_flight: deque[Callable[[], Played]] = deque()
-        self._meter = Meter(workers=max(1, min(plan.workers, len(self._pace.games))))
+        self._meter = Meter(workers := len(self._pace.games), spec.seat_names)
         self._horizon = config.stop  # schedules follow the limits of the first launch
         self._steps = self._asked = self._incarnation = 0
         self._seconds = 0.0
         self._origin: float | None = None  # the clock's reading at 0 seconds of training
         self._ladder = (
-            Ladder(config) if config.env.spec.seats == 2 and config.ladder.share else None
+            Ladder(config) if config.env.kind == "board" and config.ladder.share else None
         )
-        states = self._restore(start) if start and start.state else None
+        states = self._restore(start) if start and start.state else [None] * workers
         started = [
-            crew.call(index, "begin", games, (index, self._incarnation), states and states[index])
+            crew.call(index, "begin", games, (index, self._incarnation), workers, states[index])
             for index, games in enumerate(self._pace.games)
         ]
         for wait in started:
@@ -65,25 +68,29 @@ class Trainer:
         return line | {"updates": self._learner.version, "progress": min(progress, 1)}
 
     def _learn_from_next_rollouts(self) -> None:
-        learner, pace, meter = self._learner, self._pace, self._meter
-        with meter.timing("serving"):
-            weights = learner.weights()
-            while len(self._in_flight) < pace.in_flight:
-                worker = self._asked % len(pace.games)
-                self._in_flight.append(
-                    self._crew.call(worker, "play", weights, learner.version, pace.time)
-                )
-                self._asked += 1
-        with meter.timing("waiting"):
-            played = [self._in_flight.popleft()() for _ in range(pace.together)]
+        learner, meter = self._learner, self._meter
+        progress = self._horizon.progress(self._steps, self._seconds)
+        played = self._next_rollouts(progress) if self._buffer.wants_play else []
         with meter.timing("learning"):
-            progress = self._horizon.progress(self._steps, self._seconds)
             for batch in self._buffer.batches([each.rollout for each in played]):
                 lag = learner.version - batch.version
                 meter.count_update(lag, learner.update(batch, progress))
         for each in played:
             self._steps += each.rollout.steps
             meter.count_play(each.episodes, each.seconds, each.work)
+
+    def _next_rollouts(self, progress: float) -> list[Played]:
+        pace, version = self._pace, self._learner.version
+        with self._meter.timing("serving"):
+            weights = self._crew.serve(self._learner.weights())
+            while len(self._in_flight) < pace.in_flight:
+                worker = self._asked % len(pace.games)
+                self._in_flight.append(
+                    self._crew.call(worker, "play", weights, version, pace.time, progress)
+                )
+                self._asked += 1
+        with self._meter.timing("waiting"):
+            return [self._in_flight.popleft()() for _ in range(pace.together)]
 
     def snapshot(self) -> Checkpoint:
         """Rollouts in flight are not in it. They have not been counted either."""
@@ -104,7 +111,7 @@ class Trainer:
             state |= {"ladder": ladder.state(), "best": ladder.best}
         return Checkpoint(self._config, self._steps, self._seconds, weights, state)
 
-    def _restore(self, checkpoint: Checkpoint) -> list[State] | None:
+    def _restore(self, checkpoint: Checkpoint) -> list[State | None]:
         """Returns the workers' states, if they fit the workers that there are now."""
         state = checkpoint.state
         self._steps, self._seconds = checkpoint.env_steps, checkpoint.seconds
@@ -116,4 +123,5 @@ class Trainer:
         if self._ladder and "ladder" in state:
             self._ladder.restore(state["ladder"])
             self._ladder.best = state["best"]
-        return state["workers"] if tuple(state["games"]) == self._pace.games else None
+        fits = tuple(state["games"]) == self._pace.games
+        return state["workers"] if fits else [None] * len(self._pace.games)

@@ -5,8 +5,9 @@ import numpy as np
 from snake_rl.arrays import Array, Bytes, Floats, Ints
 from snake_rl.compiled import kernel
 from snake_rl.fingerprints import fingerprints, new_table, place_in
-from snake_rl.games.game import States
+from snake_rl.games.game import SEAT, Game, States
 from snake_rl.networks.predictor import Predictor
+from snake_rl.search.guidance import Guidance
 
 _MOST_ENTRIES = 2**18 - 1
 _MOST_LOGITS = 2**24
@@ -35,11 +36,9 @@ def _rounded_up(batch: int) -> int:
 class CachedGuesser:
     """It starts afresh when it is full. Call `forget` when the weights change."""
 
-    def __init__(
-        self, predictor: Predictor, actions: int, temperature: float, bounded: bool
-    ) -> None:
-        """`bounded` values are the tanh of the head's output."""
-        self._predictor, self._temperature, self._bounded = predictor, temperature, bounded
+    def __init__(self, game: Game, predictor: Predictor, guidance: Guidance) -> None:
+        self._game, self._predictor, self._guidance = game, predictor, guidance
+        actions = game.spec.actions
         size = max(_AT_ONCE, min(_MOST_ENTRIES, _MOST_LOGITS // actions))
         self._logits = np.empty((size, actions), np.float32)
         self._values = np.empty(size, np.float32)
@@ -55,21 +54,31 @@ class CachedGuesser:
     def __call__(self, states: States, observation: Bytes) -> tuple[Floats, Floats]:
         count = len(observation)
         if count > _AT_ONCE:
-            parts = [self(states, observation[i : i + _AT_ONCE]) for i in range(0, count, _AT_ONCE)]
+            slices = [slice(first, first + _AT_ONCE) for first in range(0, count, _AT_ONCE)]
+            parts = [self(states[each], observation[each]) for each in slices]
             return np.vstack([part[0] for part in parts]), np.hstack([part[1] for part in parts])
         if self._used + count > len(self._values):
             self.forget()
         found, new = np.empty(count, np.int64), np.zeros(_rounded_up(count), np.int64)
-        keys = fingerprints(observation.reshape(count, -1))
+        # Seats may have networks of their own. A key stays odd, and so is never 0.
+        keys = fingerprints(observation.reshape(count, -1)) + 2 * states[:, SEAT].astype(np.uint64)
         if missed := _look_up(keys, self._table, self._entries, self._used, found, new):
             try:
-                outputs = self._predictor(observation.take(new[: _rounded_up(missed)], axis=0))
+                logits, value = self._guess(states, observation, new[: _rounded_up(missed)])
             except BaseException:
                 self.forget()  # after Ctrl-C in a notebook, the new keys would point at nothing
                 raise
-            entries, value = slice(self._used, self._used + missed), outputs["value"][0, :missed]
-            np.divide(outputs["policy"].T[:missed], self._temperature, out=self._logits[entries])
-            self._values[entries] = np.tanh(value) if self._bounded else value
+            entries = slice(self._used, self._used + missed)
+            np.divide(logits[:missed], self._guidance.temperature, out=self._logits[entries])
+            self._values[entries] = value[:missed]
             self._used += missed
             self.calls += missed
         return self._logits.take(found, axis=0), self._values.take(found)
+
+    def _guess(self, states: States, observation: Bytes, rows: Ints) -> tuple[Floats, Floats]:
+        outputs = self._predictor(observation.take(rows, axis=0), states[rows, SEAT])
+        if read := self._guidance.action_values:
+            values, legal = read(outputs).T, self._game.look(states[rows])[1]
+            return values, values.max(axis=1, where=legal, initial=-np.inf)
+        value = outputs["value"][0]
+        return outputs["policy"].T, np.tanh(value) if self._guidance.bounded else value

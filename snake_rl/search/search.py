@@ -1,7 +1,6 @@
 """Search guided by a network: PUCT, or Gumbel with sequential halving."""
 
 import math
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -11,23 +10,13 @@ from snake_rl.games.game import Game, States
 from snake_rl.networks.predictor import Predictor
 from snake_rl.search.cache import CachedGuesser
 from snake_rl.search.descent import FREE, GUMBEL_VISITS
+from snake_rl.search.guidance import Guidance
 from snake_rl.search.simulate import Roots, free_schedule, simulate
 from snake_rl.search.tree import GUMBEL, PUCT, Rule
 from snake_rl.search.verdict import Verdict, conclude, softmax
 
 _NOISE_CONCENTRATION = 10.0  # alpha times the legal moves, as in AlphaZero's three games
 _WIDEST = 16  # leaves that one tree offers in a round
-
-
-@dataclass(frozen=True)
-class Guidance:
-    """How to read a network's outputs, and how far to trust them."""
-
-    discount: float
-    bounded: bool  # the value is the tanh of its head
-    exploration: float  # PUCT's constant, in units of value
-    untried_penalty: float
-    temperature: float  # of the priors
 
 
 @cache
@@ -51,9 +40,7 @@ class Search:
     def __init__(self, game: Game, predictor: Predictor, guidance: Guidance) -> None:
         self._game, self._guidance = game, guidance
         self._has_winner = game.spec.seats == 2
-        self.guesser = CachedGuesser(
-            predictor, game.spec.actions, guidance.temperature, guidance.bounded
-        )
+        self.guesser = CachedGuesser(game, predictor, guidance)
 
     def best(self, states: States, simulations: int, random: np.random.Generator) -> Verdict:
         """The strongest play: PUCT with no noise, or the bare network at 0 simulations.

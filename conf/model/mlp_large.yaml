@@ -1,0 +1,3 @@
+defaults: [mlp, _self_]
+
+hidden: [256, 256]

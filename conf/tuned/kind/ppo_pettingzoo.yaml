@@ -1,0 +1,5 @@
+# @package _global_
+defaults: [ppo_gymnasium, _self_]
+algo:
+  value_scale: 1.0
+  entropy: 0.05
