@@ -13,10 +13,19 @@ import psutil
 
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.runs.run import open_checkpoint
+from snake_rl.runtime.inference import LocalInference
+from snake_rl.runtime.worker import Worker
 
 # A run of a few small updates.
 TINY = ("env.size=4", "algo.games=8", "algo.unroll=4", "threads=1", "wandb.mode=disabled")
 TINY_ALPHAZERO = ("algo=alphazero", "algo.simulations=4", "algo.batch=16", "model=mlp", *TINY[1:])
+TINY_DQN = ("algo=dqn", "algo.batch=16", "algo.start=0", "algo.window=500", *TINY[1:])
+
+
+def local_worker(config, games, stream=(0, 0), workers=1):
+    worker = Worker(config, LocalInference(config, None, "cpu"))
+    worker.begin(games, stream, workers)
+    return worker
 
 
 def same_weights(first, second):
@@ -24,7 +33,7 @@ def same_weights(first, second):
     return all(np.array_equal(first[name], second[name]) for name in first)
 
 
-def random_rollout(time, games, seed=0, version=0, shape=(5,), actions=3):
+def random_rollout(time, games, seed=0, version=0, shape=(5,), actions=3, seats=1):
     random = np.random.default_rng(seed)
     ending = random.choice(3, (time, games), p=[0.6, 0.2, 0.2]).astype(np.int8)
     cuts = np.argwhere(ending == 2)
@@ -34,14 +43,15 @@ def random_rollout(time, games, seed=0, version=0, shape=(5,), actions=3):
     return Rollout(
         observation=random.integers(256, size=(time + 1, games, *shape), dtype=np.uint8),
         legal=legal,
-        seat=np.zeros((time + 1, games), np.int8),
+        seat=random.integers(seats, size=(time + 1, games), dtype=np.int8),
         action=action,
-        reward=random.normal(size=(time, games, 1)).astype(np.float32),
+        reward=random.normal(size=(time, games, seats)).astype(np.float32),
         ending=ending,
         extras={"probability": random.uniform(0.1, 1, (time, games)).astype(np.float32)},
         cut_at=cuts,
         cut_observation=random.integers(256, size=(len(cuts), *shape), dtype=np.uint8),
         cut_legal=np.ones((len(cuts), actions), bool),
+        cut_seat=random.integers(seats, size=len(cuts), dtype=np.int8),
         version=version,
     )
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from experiments.benchmarks.a2c import table
 from experiments.benchmarks.measure import Result, measure
 from experiments.benchmarks.self_play import task
+from experiments.benchmarks.snake import table
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,10 @@ from experiments.benchmarks.self_play import task
     [
         ("ours", {"workers": 0}),
         ("sb3", {"games": 64, "unroll": 8, "threads": 1}),
+        ("sb3", {"algo": "ppo", "games": 256, "unroll": 32, "threads": 1}),
+        ("sb3", {"algo": "dqn", "games": 1024, "unroll": 1, "threads": 1, "bfloat16": True}),
         ("rllib", {"runners": 0, "games": 8}),
+        ("rllib", {"algo": "dqn", "runners": 0, "games": 64}),
     ],
 )
 def test_each_contender_trains_and_reports(contender, options):
@@ -24,6 +27,14 @@ def test_each_contender_trains_and_reports(contender, options):
     result = measure(contender, 1, 0, options)
     assert result.lines[-1]["seconds"] >= 1
     assert result.lines[-1]["env_steps"] > 0
+
+
+def test_the_cartpole_judge_passes_a_controller_and_fails_a_constant():
+    pytest.importorskip("stable_baselines3")
+    from experiments.benchmarks.cartpole import solves
+
+    assert solves(lambda observation: observation @ [0.1, 0.3, 3, 1] > 0)
+    assert not solves(lambda observation: [0] * len(observation))
 
 
 def test_ratios_are_against_a_peer_s_best_and_only_what_ran_is_shown():
@@ -58,6 +69,6 @@ weights = {{n: w + random.normal(0, 0.02, w.shape) for n, w in ours.network.weig
 ours.network.load(weights)
 boards = random.integers(2, size=(5, 2, 6, 7), dtype=np.uint8)
 logits, _ = same_network.forward(weights)(boards.transpose(0, 2, 3, 1))
-np.testing.assert_allclose(logits, ours(255 * boards)["policy"].T, atol=1e-4)
+np.testing.assert_allclose(logits, ours(255 * boards, None)["policy"].T, atol=1e-4)
 """
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[1])

@@ -7,22 +7,23 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from snake_rl.envs.table import Turn
 from snake_rl.errors import exit_on_error
 from snake_rl.evaluation.agent import Agent
-from snake_rl.evaluation.limits import evaluation_stream
+from snake_rl.evaluation.limits import evaluation_stream, require_game
 from snake_rl.evaluation.solved import read_solved
 from snake_rl.runs.checkpoint import read_checkpoint
 from snake_rl.runs.run import Run
 
 
 def table(run: Run, positions: Path, simulations: list[int], every: int) -> Table:
-    solved = read_solved(positions, run.config.env)
+    solved = read_solved(positions, game := require_game(run.config.env, "a solved position"))
     columns = (f"Errors at {count} simulations" for count in simulations)
     rows = Table("Seconds", "Steps", *columns, box=box.MARKDOWN)
     for path in run.checkpoints[::-every][::-1]:
         checkpoint = read_checkpoint(path)
         agent, random = Agent(checkpoint), evaluation_stream(0)
-        moves = (agent.player(count)(solved.states, random) for count in simulations)
+        moves = (agent.player(count)(Turn.of(game, solved.states), random) for count in simulations)
         rates = (f"{solved.errors(action)['error_rate']:.2%}" for action in moves)
         rows.add_row(f"{checkpoint.seconds:.0f}", f"{checkpoint.env_steps:,}", *rates)
     return rows

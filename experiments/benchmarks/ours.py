@@ -9,14 +9,14 @@ from experiments.benchmarks.trial import announce, run_trial
 from snake_rl.runs.run import Run
 
 
-def train(seconds: float, seed: int, workers: int | str) -> None:
+def train(seconds: float, seed: int, **settings: object) -> None:
     with tempfile.TemporaryDirectory() as folder:
         ended = threading.Event()
         relay = threading.Thread(target=_relay, args=(Run(Path(folder)), ended))
         relay.start()
         try:
             snake_rl.train(
-                f"workers={workers}",
+                *(f"{key}={value}" for key, value in settings.items()),
                 f"seed={seed}",
                 f"stop.seconds={seconds}",
                 f"run_dir={folder}",

@@ -1,17 +1,21 @@
-"""RLlib's PPO, with one pass over each batch, which is the least work that it can do."""
+"""RLlib's PPO and DQN. It has no A2C, for which PPO with one pass over each batch stands in."""
 
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from ray.rllib.algorithms.dqn import DQNConfig
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.columns import Columns
 from ray.rllib.core.rl_module.apis import ValueFunctionAPI
+from ray.rllib.core.rl_module.default_model_config import DefaultModelConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.tune.registry import register_env
 
-from experiments.benchmarks.same_task import MaskedNetwork, MaskedSnake
+from experiments.benchmarks.same_task import DEFAULTS, OUR_DQN, OUR_PPO, MaskedNetwork, MaskedSnake
 from experiments.benchmarks.trial import Progress, run_trial
 from snake_rl.runtime.cluster import connected
 
@@ -22,11 +26,22 @@ class ScoredSnake(MaskedSnake):
     def __init__(self, options: dict[str, Any]) -> None:
         super().__init__(options["num_envs"], AutoresetMode.NEXT_STEP)
         self.scores: list[int] = []
+        self._floats = options["floats"]
+        if self._floats:
+            self.single_observation_space = Box(0, 1, self.single_observation_space.shape)
+            self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+
+    def reset(self, **options: Any) -> Any:
+        observation, info = super().reset(**options)
+        return self._shown(observation), info
+
+    def _shown(self, observation: Any) -> Any:
+        return observation / np.float32(255) if self._floats else observation
 
     def step(self, actions: Any) -> Any:
         observation, reward, terminated, truncated, info = super().step(actions)
         self.scores += info["score"][terminated | truncated].tolist()
-        return observation, reward, terminated, truncated, {}
+        return self._shown(observation), reward, terminated, truncated, {}
 
 
 def take_scores(runner: Any) -> list[int]:
@@ -50,20 +65,13 @@ class Module(TorchRLModule, ValueFunctionAPI):
         return self.masked(batch[Columns.OBS])[1] if embeddings is None else embeddings
 
 
-def train(seconds: float, seed: int, runners: int, games: int) -> None:
-    steps = max(1, runners) * games * 64
+def _ppo(steps: int, epochs: int, minibatch: int) -> Any:
     config: Any = PPOConfig()
-    config.environment("snake", disable_env_checking=True)
-    config.env_runners(
-        num_env_runners=runners,
-        num_envs_per_env_runner=games,
-        gym_env_vectorize_mode="vector_entry_point",
-    )
     config.rl_module(rl_module_spec=RLModuleSpec(Module))
-    config.training(
+    return config.training(
         train_batch_size_per_learner=steps,
-        minibatch_size=min(steps, 4096),
-        num_epochs=1,
+        minibatch_size=min(steps, minibatch),
+        num_epochs=epochs,
         lr=3e-3,
         gamma=0.997,
         lambda_=0.9,
@@ -72,6 +80,40 @@ def train(seconds: float, seed: int, runners: int, games: int) -> None:
         vf_clip_param=1e6,
         use_kl_loss=False,
         grad_clip=0.5,
+    )
+
+
+def _dqn(games: int) -> Any:
+    """With its own module, in the shape of our network. That takes floats, and knows no mask."""
+    config: Any = DQNConfig()
+    hidden = DEFAULTS.model.model_dump()["hidden"]
+    config.rl_module(model_config=DefaultModelConfig(fcnet_hiddens=hidden, fcnet_activation="relu"))
+    config.env_runners(rollout_fragment_length=max(1, 4 * OUR_DQN.batch // games))
+    config.reporting(min_time_s_per_iteration=0, min_sample_timesteps_per_iteration=0)
+    return config.training(
+        train_batch_size_per_learner=OUR_DQN.batch,
+        training_intensity=OUR_DQN.reuse,
+        num_steps_sampled_before_learning_starts=0,
+        replay_buffer_config={"type": "EpisodeReplayBuffer", "capacity": OUR_DQN.window},
+        double_q=False,
+        dueling=False,
+    )
+
+
+def train(seconds: float, seed: int, runners: int, games: int, algo: str = "a2c") -> None:
+    every = max(1, runners) * games
+    if algo == "dqn":
+        config = _dqn(every)
+    elif algo == "ppo":
+        batch = OUR_PPO.games * OUR_PPO.unroll
+        config = _ppo(max(batch, 64 * every), OUR_PPO.epochs, batch // OUR_PPO.minibatches)
+    else:
+        config = _ppo(64 * every, epochs=1, minibatch=4096)
+    config.environment("snake", env_config={"floats": algo == "dqn"}, disable_env_checking=True)
+    config.env_runners(
+        num_env_runners=runners,
+        num_envs_per_env_runner=games,
+        gym_env_vectorize_mode="vector_entry_point",
     )
     config.debugging(seed=seed)
     with connected():

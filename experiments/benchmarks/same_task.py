@@ -1,6 +1,6 @@
 """Our vector Snake and our network, in the form that both peers take."""
 
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -9,12 +9,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 from torch import Tensor, nn
 
+from snake_rl.algorithms.dqn import DQN
+from snake_rl.algorithms.ppo import PPO
 from snake_rl.arrays import Array
 from snake_rl.config.compose import compose
 from snake_rl.networks.network import new_network
 
 DEFAULTS = compose([])
 ACTIONS = DEFAULTS.env.spec.actions
+OUR_PPO, OUR_DQN = cast(PPO, compose(["algo=ppo"]).algo), cast(DQN, compose(["algo=dqn"]).algo)
 
 
 class MaskedSnake(VectorWrapper):
@@ -45,11 +48,13 @@ def with_mask(observation: Array, mask: Array) -> Array:
 class MaskedNetwork(nn.Module):
     """Our default network. Gives masked logits [batch, actions] and values [batch]."""
 
-    def __init__(self) -> None:
+    def __init__(self, bfloat16: bool = False) -> None:
         super().__init__()
+        self._bfloat16 = bfloat16
         self.network = new_network(DEFAULTS)
 
     def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
-        output = self.network(observation[:, :-ACTIONS].to(torch.uint8))
+        with torch.autocast("cpu", enabled=self._bfloat16):
+            output = self.network(observation[:, :-ACTIONS].to(torch.uint8))
         logits = output["policy"].T.masked_fill(observation[:, -ACTIONS:] == 0, -1e9)
         return logits, output["value"][0]

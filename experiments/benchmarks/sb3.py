@@ -1,20 +1,21 @@
-"""Stable-Baselines3's A2C."""
+"""Stable-Baselines3's A2C, PPO and DQN."""
 
 from typing import Any
 
 import numpy as np
 import torch
 from gymnasium.vector import AutoresetMode
-from stable_baselines3 import A2C
+from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 from torch.distributions import Categorical
 
-from experiments.benchmarks.same_task import MaskedNetwork, MaskedSnake, with_mask
+from experiments.benchmarks.same_task import OUR_DQN, OUR_PPO, MaskedNetwork, MaskedSnake, with_mask
 from experiments.benchmarks.trial import Progress, run_trial
 from snake_rl.arrays import Array
-from snake_rl.networks.hardware import keep_freed_memory
+from snake_rl.runtime.memory import keep_freed_memory
 
 
 class SnakeVecEnv(VecEnv):
@@ -55,8 +56,10 @@ class SnakeVecEnv(VecEnv):
 
 
 class Policy(ActorCriticPolicy):
+    bfloat16 = False
+
     def _build(self, lr_schedule: Any) -> None:
-        self.masked = MaskedNetwork()
+        self.masked = MaskedNetwork(self.bfloat16)
         self.optimizer = torch.optim.Adam(
             self.masked.parameters(), lr_schedule(1), betas=(0.9, 0.99), fused=True
         )
@@ -78,27 +81,85 @@ class Policy(ActorCriticPolicy):
         return self._outputs(obs)[1]
 
 
-def train(seconds: float, seed: int, games: int, unroll: int, threads: int) -> None:
+class QNetwork(MaskedNetwork):
+    """Our policy head's outputs serve as the action values."""
+
+    def forward(self, observation: Tensor) -> Any:
+        return super().forward(observation)[0]
+
+    def _predict(self, observation: Tensor, deterministic: bool = True) -> Tensor:
+        action: Tensor = self(observation).argmax(dim=1)
+        return action
+
+    def set_training_mode(self, mode: bool) -> None:
+        pass
+
+
+class QPolicy(DQNPolicy):
+    bfloat16 = False
+
+    def make_q_net(self) -> Any:
+        return QNetwork(self.bfloat16)
+
+
+def train(
+    seconds: float,
+    seed: int,
+    games: int,
+    unroll: int,
+    threads: int,
+    algo: str = "a2c",
+    bfloat16: bool = False,
+) -> None:
     keep_freed_memory()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
+    Policy.bfloat16 = QPolicy.bfloat16 = bfloat16
     envs = SnakeVecEnv(games, seed)
-    model = A2C(
-        Policy,
-        envs,
-        learning_rate=lambda _: 3e-3 * max(0.02, 1 - envs.progress.seconds / seconds),
-        n_steps=unroll,
-        gamma=0.997,
-        gae_lambda=0.9,
-        ent_coef=0.03,
-        vf_coef=0.025,
-        normalize_advantage=True,
-        seed=seed,
-        device="cpu",
-    )
-    # `learn` has no hook after an update; its log call is the nearest thing.
-    model.dump_logs = lambda iteration=0: envs.progress.learned_from(games * unroll)  # type: ignore[method-assign]
-    model.learn(2**62, lambda *_: envs.progress.seconds < seconds, log_interval=1)
+    shared: dict[str, Any] = {
+        "env": envs,
+        "learning_rate": lambda _: 3e-3 * max(0.02, 1 - envs.progress.seconds / seconds),
+        "seed": seed,
+        "device": "cpu",
+    }
+    actor_critic: dict[str, Any] = shared | {
+        "policy": Policy,
+        "n_steps": unroll,
+        "gamma": 0.997,
+        "gae_lambda": 0.9,
+        "ent_coef": 0.03,
+        "vf_coef": 0.025,
+        "normalize_advantage": True,
+    }
+    model: Any
+    if algo == "a2c":
+        model = A2C(**actor_critic)
+    elif algo == "ppo":
+        minibatch = OUR_PPO.games * OUR_PPO.unroll // OUR_PPO.minibatches
+        model = PPO(**actor_critic, batch_size=minibatch, n_epochs=OUR_PPO.epochs)
+    else:
+        model = DQN(
+            QPolicy,
+            **shared,
+            buffer_size=OUR_DQN.window,
+            learning_starts=0,
+            batch_size=OUR_DQN.batch,
+            gamma=OUR_DQN.discount,
+            train_freq=unroll,
+            gradient_steps=round(OUR_DQN.reuse * games * unroll / OUR_DQN.batch),
+            target_update_interval=round(OUR_DQN.target_every * OUR_DQN.batch / OUR_DQN.reuse),
+            exploration_initial_eps=0.01,
+            exploration_final_eps=0.01,
+            policy_kwargs={"optimizer_kwargs": {"fused": True}},
+        )
+    update = model.train
+
+    def counted(**options: Any) -> None:
+        update(**options)
+        envs.progress.learned_from(games * unroll)
+
+    model.train = counted  # `learn` has no hook after an update
+    model.learn(2**62, lambda *_: envs.progress.seconds < seconds, log_interval=None)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from snake_rl.arrays import Ints
-from snake_rl.envs.envs import EPISODE
-from snake_rl.envs.episodes import RecentEpisodes
+from snake_rl.envs.episodes import RecentEpisodes, episode_type
 
 MARK = "progress "
 REPORT_SECONDS = 0.25
@@ -32,7 +31,7 @@ class Progress:
         self.seconds = 0.0
 
     def finished(self, scores: Ints) -> None:
-        episodes = np.zeros(len(scores), EPISODE)
+        episodes = np.zeros(len(scores), episode_type(1))
         episodes["score"] = scores
         self._recent.add(episodes)
 

@@ -10,7 +10,7 @@ from snake_rl.algorithms.algorithm import Metrics, scheduled
 from snake_rl.algorithms.closed_form import as_arrays, means, stand_in
 from snake_rl.algorithms.dqn import DQN, action_values
 from snake_rl.algorithms.sampling import best_legal
-from snake_rl.arrays import Floats, State, Weights
+from snake_rl.arrays import Array, Floats, State, Weights
 from snake_rl.buffers.experience import Sample
 from snake_rl.buffers.steps import Transitions
 from snake_rl.games.game import Spec
@@ -32,7 +32,7 @@ class QLearning:
             gradient, metrics = self._gradient(
                 action_values(as_arrays(outputs)), target, batch, progress
             )
-            gradients = {"q": gradient}
+            gradients: dict[str, Array] = {"q": gradient}
             if self._settings.dueling:
                 total = gradient.sum(axis=0)
                 gradients = {"q": gradient - total / len(gradient), "value": total}
@@ -72,7 +72,7 @@ class QLearning:
             2 * error * weight / (weight.sum() * settings.value_scale**2)
         )
 
-        excess = np.zeros(1, np.float32)
+        excess: Array = np.zeros(1)
         if shown:  # the large-margin loss of Hester et al. (2018)
             own, action = every[:shown], steps.action[:shown]
             raised = q[:, :shown] + np.float32(settings.margin * settings.value_scale)

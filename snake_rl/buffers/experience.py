@@ -113,7 +113,7 @@ def _joined(parts: list[Transitions]) -> Transitions:
         return parts[0]
 
     def turn(turns: list[Turn]) -> Turn:
-        return Turn(*(np.concatenate([each[field] for each in turns]) for field in range(3)))  # type: ignore[misc]
+        return Turn(*(np.concatenate([each[field] for each in turns]) for field in range(3)))
 
     return Transitions(
         turn([part.now for part in parts]),

@@ -38,5 +38,5 @@ def _require_same(config: Config, stored: Config, keys: Iterable[str]) -> None:
                 if group in GROUPS:
                     name, now, then = group, choice(config, group), choice(stored, group)
                 else:
-                    now, then = new[name], old.get(name)
+                    now, then = new[name], str(old.get(name))
                 raise InputError(f"{name}={now} does not fit the stored run, which has {then}.")

@@ -29,11 +29,12 @@ class Gymnasium(Outside):
     def open(self) -> Session:
         limit = self._registered.max_episode_steps or self.time_limit
         options: dict[str, Any] = {"max_episode_steps": limit, "disable_env_checker": True}
-        return _Session(gymnasium.make(self._registered, **options | self.kwargs))
+        options.update(self.kwargs)
+        return _Session(gymnasium.make(self._registered, **options))
 
 
 class _Session:
-    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+    def __init__(self, env: Any) -> None:
         self._env = env
         self.seat = 0
 

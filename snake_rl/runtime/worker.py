@@ -49,7 +49,7 @@ class Worker:
         config = self._config
         self._random = np.random.default_rng([config.seed, *stream])
         self._envs = Envs(config.env, games, self._random, config.algo.opening, self._opponent)
-        self._rank = (stream[0] + np.arange(games, dtype=np.float32) / games) / workers
+        self._rank = ((stream[0] + np.arange(games) / games) / workers).astype(np.float32)
         self._id = (*stream, 0)  # of the next rollout
         if state and state["envs"]:
             self._random.bit_generator.state = state["random"]

@@ -18,13 +18,11 @@ def documented_loss(algo, network, batch):
     cut_value = network(torch.from_numpy(batch.cut_observation))["value"][0]
     advantage = torch.from_numpy(
         generalised_advantages(
-            batch.reward[..., 0],
-            batch.ending,
-            value.detach().numpy(),
-            batch.cut_at,
-            cut_value.detach().numpy(),
+            batch,
+            torch.cat([value.flatten(), cut_value]).detach().numpy(),
             algo.discount,
             algo.gae_lambda,
+            False,
         )
     )
     error = (value[:-1] - (value[:-1].detach() + advantage)) / algo.value_scale
@@ -51,7 +49,7 @@ def test_the_gradient_is_the_documented_one(loss):
     with torch.no_grad():
         network.heads.weight *= 30  # a policy far from uniform, and values far from 0
     batch = random_rollout(12, 9, shape=config.env.spec.observation_shape)
-    found, _ = config.algo.objective()(network, batch, progress=0)
+    found, _ = config.algo.objective(config.env.spec)(network, batch, progress=0)
     expected = documented_loss(config.algo, network, batch)
     torch.testing.assert_close(
         *(torch.autograd.grad(each, list(network.parameters())) for each in (found, expected))
@@ -65,7 +63,7 @@ def test_a_schedule_falls_to_its_floor_and_stays_there():
 @pytest.mark.parametrize(("decay", "weighs_more"), [(0.99, True), (0, False)])
 def test_a_rare_disaster_weighs_more_than_a_quiet_batch(decay, weighs_more):
     config = compose([f"algo.advantage_decay={decay}"])
-    network, objective = new_network(config), config.algo.objective()
+    network, objective = new_network(config), config.algo.objective(config.env.spec)
     quiet = random_rollout(12, 9, shape=config.env.spec.observation_shape)
     quiet.reward[:] = -1
     usual = [objective(network, quiet, 0)[1]()["policy_loss"] for _ in range(100)][-1]

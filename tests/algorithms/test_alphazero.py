@@ -9,7 +9,6 @@ import pytest
 import snake_rl
 from experiments.benchmarks import error_curve
 from snake_rl import InputError
-from snake_rl.config import registry
 from snake_rl.config.compose import compose
 from snake_rl.evaluate import main
 from snake_rl.evaluation.ladder import Ladder
@@ -64,10 +63,9 @@ def test_self_play_teaches_the_bare_network_tictactoe(run, agent):
     assert np.corrcoef(values, [max(results.values()) for _, results in solved])[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("search", ["gumbel", "puct"])
-@pytest.mark.parametrize("env", registry.names("env"))
-def test_it_trains_on_every_game(tmp_path, env, search):
-    run = train(tmp_path, f"env={env}", f"algo.search={search}", "stop.steps=64", "ladder.share=0")
+@pytest.mark.parametrize("env", ["othello6", "snake"])
+def test_it_trains_with_puct_too(tmp_path, env):
+    run = train(tmp_path, f"env={env}", "algo.search=puct", "stop.steps=64", "ladder.share=0")
     assert run.summary["updates"] > 0
     assert run.summary["simulations_per_second"] > 0
     assert not same_weights(run.checkpoints[0], run)
@@ -201,7 +199,7 @@ def test_search_improves_an_actor_critic_agent(small_run, capsys):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        (["env=connect4"], "A2C cannot learn ConnectFour"),
+        (["algo=alphazero", "env=connect4", "opponent=random"], "takes no opponent"),
         (["algo=alphazero", "algo.window=100"], "cannot hold one rollout"),
         (["algo=alphazero", "env=gomoku", "env.size=19", "algo.window=1e8"], "smaller algo.window"),
     ],

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,14 +11,20 @@ from tests.support import random_rollout
 ON, DEATH, CUT = 0, 1, 2
 
 
-def returns(reward, ending, value, gae_lambda, cut_value=()):
+def returns(reward, ending, value, gae_lambda, cut_value=(), seat=None, zero_sum=False):
     """The λ-returns of one game, with a discount of a half."""
-    reward, value = np.float32(reward)[:, None], np.float32(value)[:, None]
     ending = np.int8(ending)[:, None]
-    advantage = generalised_advantages(
-        reward, ending, value, np.argwhere(ending == CUT), np.float32(cut_value), 0.5, gae_lambda
+    rollout = replace(
+        random_rollout(len(ending), 1),
+        reward=np.float32(reward).reshape(len(ending), 1, -1),
+        ending=ending,
+        seat=np.int8(seat or [0] * len(value))[:, None],
+        cut_at=np.argwhere(ending == CUT),
+        cut_seat=np.zeros(len(cut_value), np.int8),
     )
-    return (advantage + value[:-1])[:, 0].tolist()
+    values = np.float32([*value, *cut_value])
+    advantage = generalised_advantages(rollout, values, 0.5, gae_lambda, zero_sum)
+    return (advantage[:, 0] + value[:-1]).tolist()
 
 
 def test_with_lambda_1_only_the_last_value_counts():
@@ -46,24 +54,47 @@ def test_endings_on_the_last_step_ignore_the_value_after_the_rollout():
     assert returns([1], [CUT], [0, 512], 1, cut_value=[8]) == [5]
 
 
-@given(st.integers(1, 9), st.integers(1, 4), st.floats(0, 1), st.floats(0, 1), st.integers(0, 999))
-def test_advantages_are_discounted_sums_of_errors(time, games, discount, gae_lambda, seed):
-    rollout, random = random_rollout(time, games, seed), np.random.default_rng(seed)
-    reward, ending, cut_at = rollout.reward[..., 0], rollout.ending, rollout.cut_at
+def test_each_seat_has_its_own_rewards_and_is_discounted_by_its_own_moves():
+    reward = [[0, 0], [4, 0], [0, 0], [-16, 16]]  # seat 1 moves twice in a row
+    found = returns(reward, [ON, ON, ON, DEATH], [64] * 5, 1, seat=[0, 1, 1, 0, 0])
+    assert found == [4 - 8, 8, 16, -16]
+
+
+def test_a_waiting_seat_has_minus_the_mover_s_value_only_in_a_zero_sum_game():
+    game = ([[0, 0]], [ON], [64, 8], 1)
+    assert returns(*game, seat=[0, 1], zero_sum=True) == [-4]
+    assert returns(*game, seat=[0, 1], zero_sum=False) == [64]
+
+
+@given(
+    st.tuples(st.integers(1, 9), st.integers(1, 4), st.integers(1, 3)),
+    st.floats(0, 1),
+    st.floats(0, 1),
+    st.integers(0, 999),
+)
+def test_advantages_are_discounted_sums_of_errors(shape, discount, gae_lambda, seed):
+    time, games, seats = shape
+    rollout, random = random_rollout(time, games, seed, seats=seats), np.random.default_rng(seed)
     value = random.normal(size=(time + 1, games)).astype(np.float32)
-    last = random.normal(size=(time, games)).astype(np.float32)
-    found = generalised_advantages(
-        reward, ending, value, cut_at, last[tuple(cut_at.T)], discount, gae_lambda
-    )
-    for (start, game), advantage in np.ndenumerate(found):
-        total = 0
+    last = random.normal(size=len(rollout.cut_at)).astype(np.float32)
+    cuts = {tuple(at): index for index, at in enumerate(rollout.cut_at.tolist())}
+
+    def expected(start, game):
+        seat, error = rollout.seat[start, game], -value[start, game]
         for now in range(start, time):
-            following = [value[now + 1, game], 0, last[now, game]][ending[now, game]]
-            error = reward[now, game] + discount * following - value[now, game]
-            total += (discount * gae_lambda) ** (now - start) * error
-            if ending[now, game]:
-                break
-        assert advantage == pytest.approx(total, abs=1e-4)
+            error += rollout.reward[now, game, seat]
+            if rollout.ending[now, game] == DEATH:
+                return error
+            if (cut := cuts.get((now, game))) is not None:
+                return error + discount * last[cut] if rollout.cut_seat[cut] == seat else 0
+            if rollout.seat[now + 1, game] == seat:
+                later = value[now + 1, game] + gae_lambda * expected(now + 1, game)
+                return error + discount * later
+        return 0
+
+    found = generalised_advantages(rollout, np.append(value, last), discount, gae_lambda, False)
+    for place, advantage in np.ndenumerate(found):
+        assert advantage == pytest.approx(expected(*place), abs=1e-4)
 
 
 def searched(value, reward, seat, ending, discount=1.0, trace=1.0):

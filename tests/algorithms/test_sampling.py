@@ -2,15 +2,16 @@ import numpy as np
 import pytest
 
 from snake_rl.algorithms.sampling import Sampling
+from snake_rl.envs.table import Turn
 
 
 def act(logits, legal, games=20_000):
-    def predictor(observation):
+    def predictor(observation, seat):
         return {"policy": np.tile(np.float32(logits)[:, None], games)}
 
-    legal = np.tile(legal, (games, 1))
-    action, extras = Sampling(predictor).explore(None, None, legal, np.random.default_rng(0))
-    return action, extras["probability"], Sampling(predictor).greedy(None, legal)
+    turn = Turn(None, np.tile(legal, (games, 1)), None)
+    action, extras = Sampling(predictor).explore(turn, np.random.default_rng(0))
+    return action, extras["probability"], Sampling(predictor).greedy(turn)
 
 
 def test_moves_follow_the_softmax_of_the_legal_logits():

@@ -10,7 +10,7 @@ from snake_rl.config.compose import compose
 from snake_rl.config.registry import make_game
 from snake_rl.games.move_lists import positions_after
 from snake_rl.networks.network import new_network
-from snake_rl.runtime.worker import Worker
+from tests.support import local_worker
 
 GAME = make_game("connect4")
 
@@ -73,8 +73,7 @@ def test_the_window_holds_each_recent_position_once_across_resumes(rollouts, win
 def test_each_step_earns_its_reuse_and_the_window_grows_to_its_limit():
     settings = ["games=5", "unroll=3", "batch=8", "reuse=2.5", "window=100", "window_share=0.5"]
     config = compose(["algo=alphazero", "env=connect4", *(f"algo.{each}" for each in settings)])
-    buffer, worker = config.algo.buffer(GAME, Feed(0, 1, 0), 0), Worker(config, "cpu")
-    worker.begin(5, (0,))
+    buffer, worker = config.algo.buffer(GAME, Feed(0, 1, 0), 0), local_worker(config, 5)
     weights, lessons = new_network(config).weights(), []
     for _ in range(20):
         rollout = worker.play(weights, 0, 3).rollout

@@ -22,7 +22,7 @@ from snake_rl.config.plain import from_plain, to_plain
         ("workers=true", "workers=True"),
         ("workers=1.5", "workers=1.5"),
         ("algo=a3c", "algo=a3c: use one of a2c"),
-        ("env=../model/mlp", "use one of snake"),
+        ("env=../model/mlp", "use one of connect4"),
         ("env.size=33", "env.size=33: it should be less than or equal to 32"),
         ("algo.lr=0", "algo.lr=0: it should be greater than 0"),
         ("algo.lr=nan", "algo.lr=nan"),

@@ -12,8 +12,7 @@ GAME = make_game("tictactoe")
 
 
 def test_random_play_has_tictactoe_s_known_odds_from_each_seat():
-    player = random_player(GAME)
-    result = match(GAME, player, player, 20_001, np.random.default_rng(0), opening=0)
+    result = match(GAME, random_player, random_player, 20_001, np.random.default_rng(0), opening=0)
     first, second = result["seats"]["first"], result["seats"]["second"]
     assert (first["episodes"], second["episodes"]) == (10_001, 10_000)
     assert (first["win_rate"], second["win_rate"]) == pytest.approx((0.585, 0.288), abs=0.015)
@@ -22,8 +21,8 @@ def test_random_play_has_tictactoe_s_known_odds_from_each_seat():
 
 
 def test_each_opening_is_played_from_both_seats():
-    def leftmost(states, random):
-        return GAME.look(states)[1].argmax(axis=1)
+    def leftmost(turn, random):
+        return turn.legal.argmax(axis=1)
 
     result = match(GAME, leftmost, leftmost, 202, np.random.default_rng(0), opening=3)
     assert result["score"] == 0.5
@@ -32,7 +31,7 @@ def test_each_opening_is_played_from_both_seats():
 
 def test_the_stronger_player_wins_from_the_second_seat():
     game, random = make_game("othello", size=6), np.random.default_rng(0)
-    result = match(game, mcts_player(game, 50), random_player(game), 40, random, seats=[1])
+    result = match(game, mcts_player(game, 50), random_player, 40, random, seats=[1])
     assert list(result["seats"]) == ["second"]
     assert result["score"] > 0.8
 

@@ -89,7 +89,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 def win_rate(agent):
     if agent.game.spec.seats == 1:
         return evaluate(agent, 200)["win_rate"]
-    players = agent.player(0), random_player(agent.game)
+    players = agent.player(0), random_player
     return match(agent.game, *players, 200, np.random.default_rng(0))["win_rate"]
 
 

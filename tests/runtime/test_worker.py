@@ -3,16 +3,14 @@ import numpy as np
 from snake_rl.config.compose import compose
 from snake_rl.games.game import Ending
 from snake_rl.runtime.learner import Learner
-from snake_rl.runtime.worker import Worker
+from tests.support import local_worker
 
 CONFIG = compose(["env.size=4"])
 HUNGER = 104  # its place in the observation
 
 
 def play(stream, steps=200):
-    worker = Worker(CONFIG, "cpu")
-    worker.begin(16, stream)
-    return worker.play(Learner(CONFIG).weights(), 7, steps).rollout
+    return local_worker(CONFIG, 16, stream).play(Learner(CONFIG).weights(), 7, steps).rollout
 
 
 def test_a_cut_episode_s_last_observation_is_kept_beside_the_next_one_s_first():

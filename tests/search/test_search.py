@@ -12,8 +12,9 @@ from snake_rl.games.random_play import open_randomly
 from snake_rl.games.snake_rules import HUNGER
 from snake_rl.search import simulate
 from snake_rl.search.cache import CachedGuesser
+from snake_rl.search.guidance import Guidance
 from snake_rl.search.pure import pure_mcts
-from snake_rl.search.search import Guidance, Search, halving_schedule
+from snake_rl.search.search import Search, halving_schedule
 from tests.games.tictactoe_solver import solved_positions
 
 GUIDANCE = Guidance(discount=1, bounded=True, exploration=1.5, untried_penalty=0.2, temperature=1)
@@ -30,7 +31,7 @@ class Constant:
     def __init__(self, logits, value=0.0):
         self.logits, self.value, self.batches = np.float32(logits), value, []
 
-    def __call__(self, observation):
+    def __call__(self, observation, seat):
         self.batches.append(count := len(observation))
         value = np.full((1, count), self.value, np.float32)
         return {"policy": np.tile(self.logits[:, None], count), "value": value}
@@ -148,16 +149,20 @@ def test_one_position_is_searched_in_batches_and_as_it_is_among_others(monkeypat
 
 
 def test_the_cache_evaluates_each_observation_once_and_survives_filling_up():
-    def network(observation):
+    def network(observation, seat=None):
         total = observation.astype(np.float32) @ np.float32([1, 256, 65536])
-        return {"policy": np.stack([total, -total]), "value": total[None]}
+        return {"policy": np.stack([total, -total, total]), "value": total[None]}
 
-    guesser, random = CachedGuesser(network, 2, 1.0, bounded=False), np.random.default_rng(0)
+    guidance, random = dataclasses.replace(GUIDANCE, bounded=False), np.random.default_rng(0)
+    guesser = CachedGuesser(make_game("snake"), network, guidance)
+    states = np.zeros((605_000, 6), np.int16)
     few = random.integers(3, size=(5000, 3), dtype=np.uint8)
-    guesser(None, few)
+    guesser(states[:5000], few)
     assert guesser.calls == 27
+    guesser(states[:5000] + 1, few)  # the other seat may have another network
+    assert guesser.calls == 54
     many = np.vstack([random.integers(256, size=(600_000, 3), dtype=np.uint8), few])
-    logits, value = guesser(None, many)
+    logits, value = guesser(states, many)
     assert np.array_equal(value, network(many)["value"][0])
     assert np.array_equal(logits[:, 1], -value)
 

@@ -30,7 +30,7 @@ class _Model:
 
 def play(network: str, seed: int) -> Play:
     game, model = pyspiel.load_game("connect_four"), _Model(network)
-    random, opening = np.random.RandomState(seed), task(network).algo.random_opening()
+    random, opening = np.random.RandomState(seed), task(network).algo.opening
     bot = mcts.MCTSBot(
         game,
         2,

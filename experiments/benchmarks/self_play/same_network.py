@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from snake_rl.networks.network import Weights
+from snake_rl.arrays import Weights
 
 # Boards [batch, 6, 7, 2], with the mover's stones first, to logits [batch, 7] and values [batch].
 type Forward = Callable[[Any], tuple[Any, Any]]

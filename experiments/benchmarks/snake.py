@@ -1,4 +1,4 @@
-"""A2C on 10×10 Snake: snake-rl, Stable-Baselines3 and RLlib in turn, on one game and network.
+"""10×10 Snake: snake-rl, Stable-Baselines3 and RLlib in turn, on one game and network.
 
 Each peer first tries several settings briefly. Its fastest and its best-learning ones then get a
 full run. Needs Linux, the `peers` dependency group, and an otherwise idle machine.
@@ -9,28 +9,38 @@ import os
 import sys
 from typing import Any
 
+import torch
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from experiments.benchmarks.measure import Result, measure
+from experiments.benchmarks.same_task import DEFAULTS
+from snake_rl.networks.hardware import choose_device, choose_dtype
 
 CORES = os.process_cpu_count() or 1
 FOOD = 80
-OURS: list[dict[str, Any]] = [{"workers": "auto"}, {"workers": 16}, {"workers": 0}]
-PEERS: dict[str, list[dict[str, Any]]] = {
-    "sb3": [
-        {"games": games, "unroll": unroll, "threads": threads}
-        for games, unroll in [(256, 16), (1024, 8), (4096, 5), (16384, 5)]
-        for threads in sorted({1, min(CORES, 8)})
-    ],
-    "rllib": [
-        {"runners": runners, "games": games}
-        for runners in (0, min(CORES, 8))
-        for games in (64, 256)
-    ],
+PEERS = ("sb3", "rllib")
+THREADS = sorted({1, min(CORES, 8)})
+# Games by steps. PPO's and DQN's minibatch and replay ratio are ours, whichever is tried.
+SB3_SHAPES = {
+    "a2c": [(256, 16), (1024, 8), (4096, 5), (16384, 5)],
+    "ppo": [(256, 32), (2048, 4)],
+    "dqn": [(1024, 1), (8192, 1)],
 }
-NAMES = {"ours": "snake-rl", "sb3": "Stable-Baselines3 A2C", "rllib": "RLlib PPO"}
+NAMES = {"ours": "snake-rl", "sb3": "Stable-Baselines3", "rllib": "RLlib"}
+
+
+def candidates(peer: str, algo: str) -> list[dict[str, Any]]:
+    if peer == "rllib":
+        return [{"runners": n, "games": games} for n in (0, min(CORES, 8)) for games in (64, 256)]
+    native = choose_dtype("auto", choose_device("cpu"), DEFAULTS.env.spec) == torch.bfloat16
+    return [
+        {"games": games, "unroll": unroll, "threads": threads, "bfloat16": bfloat16}
+        for games, unroll in SB3_SHAPES[algo]
+        for threads in THREADS
+        for bfloat16 in sorted({False, native})
+    ]
 
 
 def trial(contender: str, seconds: float, seed: int, options: dict[str, Any]) -> Result:
@@ -41,7 +51,9 @@ def trial(contender: str, seconds: float, seed: int, options: dict[str, Any]) ->
 
 
 def table(results: dict[str, list[Result]]) -> Table:
-    best = {peer: max(r.steps_per_second for r in results[peer]) for peer in results.keys() & PEERS}
+    best = {
+        peer: max(r.steps_per_second for r in results[peer]) for peer in PEERS if peer in results
+    }
     peers = [peer for peer in PEERS if peer in best]
     columns = [
         "Steps/s",
@@ -72,16 +84,21 @@ def main() -> None:
     parser.add_argument("--try-seconds", type=float, default=8, help="of each brief one")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument("--algo", choices=list(SB3_SHAPES), default="a2c")
+    parser.add_argument("--workers", nargs="+", default=["auto", "16", "0"], help="ours")
     options = parser.parse_args()
 
-    trial("ours", 0.1, options.seed, {"workers": 0})  # fills the cache of compiled kernels
-    results = {"ours": [trial("ours", options.seconds, options.seed, each) for each in OURS]}
+    def run(contender: str, seconds: float, settings: dict[str, Any]) -> Result:
+        return trial(contender, seconds, options.seed, {"algo": options.algo} | settings)
+
+    run("ours", 0.1, {"workers": 0})  # fills the cache of compiled kernels
+    results = {"ours": [run("ours", options.seconds, {"workers": n}) for n in options.workers]}
     for peer in options.peers:
-        tries = [trial(peer, options.try_seconds, options.seed, each) for each in PEERS[peer]]
+        tries = [run(peer, options.try_seconds, each) for each in candidates(peer, options.algo)]
         fastest = max(tries, key=lambda result: result.steps_per_second).options
         ablest = max(tries, key=lambda result: result.best_score).options
         chosen = [fastest] if fastest == ablest else [fastest, ablest]
-        results[peer] = [trial(peer, options.seconds, options.seed, each) for each in chosen]
+        results[peer] = [run(peer, options.seconds, each) for each in chosen]
     Console(width=160).print(table(results))
 
 

@@ -1,0 +1,3 @@
+_target_: my_project.nim.Nim
+
+stones: 10

@@ -1,0 +1,3 @@
+_target_: my_project.tanh.Tanh
+
+width: 32

@@ -1,0 +1,1 @@
+"""A game, a network and an algorithm from outside snake-rl. See docs/extending.md."""

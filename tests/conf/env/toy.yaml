@@ -1,0 +1,3 @@
+_target_: tests.toys.Toy
+
+case: delayed
