@@ -65,7 +65,11 @@ class Toy(Game):
     def won(self, states):
         return np.zeros(len(states), bool)
 
-    text = picture = None
+    def text(self, state):
+        return str(state)
+
+    def picture(self, state):
+        return np.zeros((1, 1, 3), np.uint8)
 
 
 class Echo(gymnasium.Env):

@@ -56,10 +56,10 @@ class SnakeVecEnv(VecEnv):
 
 
 class Policy(ActorCriticPolicy):
-    bfloat16 = False
+    autocast = False
 
     def _build(self, lr_schedule: Any) -> None:
-        self.masked = MaskedNetwork(self.bfloat16)
+        self.masked = MaskedNetwork(self.autocast)
         self.optimizer = torch.optim.Adam(
             self.masked.parameters(), lr_schedule(1), betas=(0.9, 0.99), fused=True
         )
@@ -96,10 +96,10 @@ class QNetwork(MaskedNetwork):
 
 
 class QPolicy(DQNPolicy):
-    bfloat16 = False
+    autocast = False
 
     def make_q_net(self) -> Any:
-        return QNetwork(self.bfloat16)
+        return QNetwork(self.autocast)
 
 
 def train(
@@ -114,7 +114,7 @@ def train(
     keep_freed_memory()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    Policy.bfloat16 = QPolicy.bfloat16 = bfloat16
+    Policy.autocast = QPolicy.autocast = bfloat16
     envs = SnakeVecEnv(games, seed)
     shared: dict[str, Any] = {
         "env": envs,

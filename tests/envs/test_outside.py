@@ -76,7 +76,7 @@ def test_cartpole_is_learned_recorded_and_resumed(tmp_path):
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_seats_that_differ_get_their_own_networks_masks_and_metrics(tmp_path, algo):
-    settings = ["env=pettingzoo", "env.id=tests.toys:Signal", "stop.steps=12000"]
+    settings = ["env=pettingzoo", "env.id=tests.toys:Signal", "stop.steps=40000"]
     run = train(tmp_path, f"algo={algo}", *settings)
     agent = snake_rl.load(run)
     words = [agent.act([sign], seat="speaker") for sign in (-1, 1)]

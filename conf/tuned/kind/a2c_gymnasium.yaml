@@ -3,8 +3,8 @@ max_lag: 1
 algo:
   games: 16
   unroll: 16
-  lr: 0.002
+  lr: 0.005
   entropy: 0.01
   value_weight: 1.0
 stop:
-  default_steps: 1_000_000
+  default_steps: 500_000

@@ -6,8 +6,10 @@ algo:
   start: 1000
   batch: 256
   reuse: 8.0
+  n_step: 12
   target_every: 10
-  epsilon: 0.3
+  lr: 0.003
+  epsilon: 0.2
   epsilon_spread: 1.0
 stop:
-  default_steps: 1_000_000
+  default_steps: 500_000

@@ -1,12 +1,12 @@
 # @package _global_
-max_lag: 4
+max_lag: 6
 algo:
-  games: 32
+  games: 16
   unroll: 16
-  epochs: 4
+  epochs: 6
   minibatches: 1
-  lr: 0.002
+  lr: 0.004
   entropy: 0.01
   value_weight: 1.0
 stop:
-  default_steps: 1_000_000
+  default_steps: 500_000

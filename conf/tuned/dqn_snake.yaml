@@ -1,0 +1,7 @@
+# @package _global_
+algo:
+  discount: 0.997
+  n_step: 12
+  # One random move can lose a long snake its game, and long targets would learn from that.
+  epsilon: 0.1
+  epsilon_final: 0.002
