@@ -28,7 +28,8 @@ def score(line: dict[str, Any]) -> str:
         return f"scores {line['ladder_score']:.0%} against mcts:{line['ladder_playouts']}"
     if "mean_score" not in line:
         return "no episode has ended yet"
-    return f"score {line['mean_score']:.1f}, wins {line['win_rate']:.0%}"
+    wins = f", wins {line['win_rate']:.0%}" if line["win_rate"] else ""  # some games have none
+    return f"score {line['mean_score']:.1f}{wins}"
 
 
 def skill(line: dict[str, Any]) -> float | None:

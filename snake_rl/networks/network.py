@@ -1,5 +1,6 @@
 """A torso with an algorithm's heads: one for all the seats, or one for each."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,7 +14,7 @@ from snake_rl.networks.models import Head, Model
 from snake_rl.networks.torsos import initialised
 
 
-class Networks(nn.Module):
+class Networks(nn.Module, ABC):
     """What a run trains. Calling it with `observation` [batch, *shape] and `seat` [batch] gives
     each head's output as [size, batch].
 
@@ -22,8 +23,8 @@ class Networks(nn.Module):
 
     device = torch.device("cpu")
 
-    def place(self, device: torch.device, dtype: torch.dtype) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def place(self, device: torch.device, dtype: torch.dtype) -> None: ...
 
     def weights(self) -> Weights:
         tensors = self.state_dict().items()

@@ -86,7 +86,7 @@ def read_recordings(path: Path, env: Environment) -> dict[int, Recorded]:
 
 
 def _require_same(header: _Header, env: Environment) -> None:
-    if header.env.lower() != (name := name_of("env", env)).lower():
+    if header.env.strip().lower() != (name := name_of("env", env)).lower():
         raise InputError(f"these are games of {header.env}, and this run plays {name}")
     for key in differences(env, header.settings):
         own = env.model_dump().get(key)
