@@ -21,8 +21,9 @@ opponent: null  # in games for two, in place of self-play: random, mcts:PLAYOUTS
 opponent_seat: both  # first, second, or both, each in half the games
 
 run_dir: null  # a new or empty folder; by default, a dated one under runs/
-resume: null  # a run folder to go on with
+resume: null  # a run folder or URI to go on with; or auto: this run, if it has begun
 init_from: null  # a run folder or checkpoint whose weights start this new run
+upload_to: null  # a URI to mirror the run folder to, as in s3://bucket/runs/first
 
 stop:  # at the first limit reached; both count from the run's start
   steps: null
@@ -31,6 +32,11 @@ stop:  # at the first limit reached; both count from the run's start
 
 checkpoint:
   seconds: 60
+  keep: 50  # the first, the latest two, and others spread evenly; null keeps all
+
+faults:
+  patience: 30  # seconds of silence, or ten of its slowest rollouts, after which a worker is hung
+  retries: 4  # replacements in a row, of one worker or of the learner, before the run fails
 
 report:
   seconds: 1  # between lines of metrics.jsonl

@@ -33,7 +33,7 @@ def train(*overrides: str) -> Run:
     from snake_rl.config.compose import compose
     from snake_rl.driver import drive
 
-    return drive(compose(overrides))
+    return drive(compose(overrides), again="resume=auto" in overrides)
 
 
 def load(path: str | os.PathLike[str] | Run, device: str = "cpu") -> Agent:

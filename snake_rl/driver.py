@@ -1,124 +1,146 @@
 """The driver: checks a run, starts its runtime, and keeps its folder, wandb and display current."""
 
-import dataclasses
 import time
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from typing import Any
 
 from snake_rl.config import registry, trust
-from snake_rl.config.fit import require_resumable, require_same_network
 from snake_rl.config.plain import GROUPS, to_plain
 from snake_rl.config.schema import Config
 from snake_rl.display.display import Display, open_display
-from snake_rl.errors import InputError
-from snake_rl.evaluation.demonstrations import read_demonstrations
-from snake_rl.evaluation.opponents import saved_opponent
-from snake_rl.evaluation.players import built_in_player
-from snake_rl.runs.checkpoint import Checkpoint, read_to_resume
-from snake_rl.runs.run import CHECKPOINTS, OPPONENT, Run, open_checkpoint
-from snake_rl.runs.tracking import Tracker, choose_mode, tracking
+from snake_rl.errors import InputError, LearnerLostError, TrainingError
+from snake_rl.runs.mirror import Mirror
+from snake_rl.runs.run import Run
+from snake_rl.runs.tracking import Mode, Tracker, choose_mode, tracking
+from snake_rl.runs.uploader import Uploader
 from snake_rl.runs.writer import RunWriter, claim
-from snake_rl.runtime.inputs import Inputs
+from snake_rl.runtime.inputs import Inputs, read_inputs
 from snake_rl.runtime.interrupts import Interrupts, deferred_interrupts
-from snake_rl.runtime.runtime import Runtime, check_machine, open_runtime
+from snake_rl.runtime.runtime import Runtime, check_machine, open_runtimes
 
-_FIRST_REPORT = 0.25  # seconds
+_SLICE = 0.25  # seconds of training, after which a signal is noticed
 
 
-def drive(config: Config) -> Run:
+def drive(config: Config, again: bool = False) -> Run:
+    """`again` says that the command may have been run before, even to its end."""
     check_machine(config)
-    inputs = Inputs() if config.resume else _inputs(config, _initial_weights(config))
+    inputs = Inputs() if config.resume else read_inputs(config)
     mode = choose_mode(config)
+    mirror = Mirror(config.upload_to) if config.upload_to else None
+    if mirror and not config.resume:
+        mirror.require_room_for(None)
     with claim(config) as writer, deferred_interrupts() as interrupts:
         run = writer.run
         if config.resume:
-            inputs = _inputs(config, _checkpoint_to_resume(config, run))
+            inputs = read_inputs(config, run)
+        uploader = Uploader(mirror, run)
+        start = inputs.start
+        if start and config.stop.progress(start.env_steps, start.seconds) >= 1:
+            at = f"{start.env_steps} steps and {start.seconds:.0f} seconds"
+            reached = f"{run.path} has reached its limit, at {at}."
+            if not again:
+                raise InputError(f"{reached} Give a later stop.steps or stop.seconds.")
+            writer.summarise(_summary(run, "finished"))
+            uploader.finish()
+            print(reached)
+            return run
         config = config.model_copy(update={"run_dir": str(run.path), "resume": None})
         plain = to_plain(config)
         trust.remember(name for group in GROUPS for name in registry.imports(group, plain[group]))
         if inputs.rival:
             writer.keep_opponent(inputs.rival)
-        writer.begin(config, inputs.start.env_steps if inputs.start else 0)
-        status = "failed"
+        writer.begin(config, inputs.env_steps)
         with open_display(config, run) as display:
-            try:
-                with (
-                    open_runtime(config, inputs) as runtime,
-                    tracking(run, config, mode) as tracker,
-                ):
-                    interrupts.listen()
-                    display.started(runtime.ready(interrupts.check), tracker.description)
-                    if not run.checkpoints:
-                        writer.save(runtime.snapshot())
-                    status = _train(config, runtime, writer, tracker, display, interrupts)
-            except KeyboardInterrupt:
-                status = "interrupted"
-            finally:
-                summary = _summary(run, status)
-                writer.summarise(summary)
-                display.ended(summary)
+            status = _Launch(config, writer, uploader, display, interrupts).see_through(
+                inputs, mode
+            )
     if status == "interrupted":
         raise KeyboardInterrupt
     return run
 
 
-def _train(
-    config: Config,
-    runtime: Runtime,
-    writer: RunWriter,
-    tracker: Tracker,
-    display: Display,
-    interrupts: Interrupts,
-) -> str:
-    """Returns how the run ended."""
-    interval = min(config.report.seconds, config.checkpoint.seconds)
-    seconds = min(interval, _FIRST_REPORT)
-    saved = time.monotonic()
-    while True:
-        line = runtime.advance(seconds)
-        seconds = interval
-        writer.log(line)
-        tracker.log(line)
-        display.update(line)
-        finished, interrupted = line["progress"] >= 1, interrupts.requested
-        if finished or interrupted or time.monotonic() - saved >= config.checkpoint.seconds:
+@dataclass
+class _Launch:
+    config: Config
+    writer: RunWriter
+    uploader: Uploader
+    display: Display
+    interrupts: Interrupts
+    losses: int = 0  # of the learner, since the last checkpoint
+
+    def see_through(self, inputs: Inputs, mode: Mode) -> str:
+        """Returns how the run ended."""
+        status, run = "failed", self.writer.run
+        try:
+            with open_runtimes(self.config) as start, ExitStack() as stack:
+                self.interrupts.listen()
+                runtime = stack.enter_context(closing(start(inputs)))  # while wandb starts
+                tracker = stack.enter_context(tracking(run, self.config, mode))
+                status = self._with_restarts(runtime, start, tracker)
+                self.uploader.catch_up()  # now, as a job that is stopped has only three seconds
+        except KeyboardInterrupt:
+            status = "interrupted"
+        finally:
+            summary = _summary(run, status)
+            self.writer.summarise(summary)
+            self.display.ended(summary)
+            self.uploader.finish(quietly=status == "failed")
+        return status
+
+    def _with_restarts(
+        self, runtime: Runtime, start: Callable[[Inputs], Runtime], tracker: Tracker
+    ) -> str:
+        try:
+            while True:
+                try:
+                    return self._train(runtime, tracker)
+                except LearnerLostError as error:
+                    self.interrupts.check()  # a signal to the whole group reaches the actors too
+                    self.losses += 1
+                    if self.losses > self.config.faults.retries:
+                        raise TrainingError(f"{self.losses} time(s) in a row, {error}") from None
+                    runtime.close()
+                    inputs = read_inputs(self.config, self.writer.run)
+                    self.writer.begin(self.config, inputs.env_steps)
+                    what = str(error).capitalize()
+                    self.display.tell([f"{what} Going on from step {inputs.env_steps}."])
+                    runtime = start(inputs)
+        finally:
+            runtime.close()
+
+    def _train(self, runtime: Runtime, tracker: Tracker) -> str:
+        config, writer, display = self.config, self.writer, self.display
+
+        def waiting(news: list[str]) -> None:
+            display.tell(news)
+            self.interrupts.check()
+
+        display.started(runtime.ready(waiting), tracker.description)
+        if not writer.run.checkpoints:
             writer.save(runtime.snapshot())
-            saved = time.monotonic()
-        if finished or interrupted:
-            return "finished" if finished else "interrupted"
-
-
-def _inputs(config: Config, start: Checkpoint | None) -> Inputs:
-    resumed = bool(start and start.state)
-    rival = demonstrations = None
-    if (name := config.opponent) and not built_in_player(name, config.env):
-        if config.resume and resumed and Run(Path(config.resume)).config.opponent == name:
-            name = str(Path(config.resume, CHECKPOINTS, OPPONENT))
-        rival = saved_opponent(name, config.env)
-    if (file := config.algo.demonstration_file()) and not resumed:  # or else the buffer has them
-        demonstrations = read_demonstrations(Path(file), config.env)
-    return Inputs(start, rival, demonstrations)
-
-
-def _initial_weights(config: Config) -> Checkpoint | None:
-    if not config.init_from:
-        return None
-    source = open_checkpoint(config.init_from)
-    require_same_network(config, source.config)
-    return dataclasses.replace(source, env_steps=0, seconds=0.0, state={})
-
-
-def _checkpoint_to_resume(config: Config, run: Run) -> Checkpoint | None:
-    if not run.checkpoints and not run.metrics:  # it was stopped while starting
-        return _initial_weights(config)
-    checkpoint = read_to_resume(run.latest)
-    require_resumable(config, checkpoint.config)
-    if config.stop.progress(checkpoint.env_steps, checkpoint.seconds) >= 1:
-        raise InputError(
-            f"{run.path} has reached its limit, at {checkpoint.env_steps} steps and "
-            f"{checkpoint.seconds:.0f} seconds. Give a later stop.steps or stop.seconds."
-        )
-    return checkpoint
+            self.uploader.request()
+        now = time.monotonic()
+        report_at = now + min(config.report.seconds, _SLICE)
+        save_at = now + config.checkpoint.seconds
+        while True:
+            finished = runtime.advance(min(_SLICE, min(report_at, save_at) - time.monotonic()))
+            interrupted, now = self.interrupts.requested and not finished, time.monotonic()
+            saving = finished or interrupted or now >= save_at
+            if saving or now >= report_at:
+                report_at = now + config.report.seconds
+                if line := runtime.report():
+                    writer.log(line)
+                    tracker.log(line)
+                    display.update(line)
+                display.tell(runtime.roll().news + self.uploader.news())
+            if saving:
+                writer.save(runtime.snapshot(hurry=interrupted))
+                self.uploader.request()
+                save_at, self.losses = time.monotonic() + config.checkpoint.seconds, 0
+            if finished or interrupted:
+                return "finished" if finished else "interrupted"
 
 
 def _summary(run: Run, status: str) -> dict[str, Any]:

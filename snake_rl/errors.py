@@ -13,6 +13,10 @@ class TrainingError(RuntimeError):
     """A run that had started could not go on. Its checkpoints are as they were."""
 
 
+class LearnerLostError(TrainingError):
+    """Its process is gone. Another can go on from the last checkpoint."""
+
+
 @contextmanager
 def exit_on_error() -> Iterator[None]:
     """For entry points: one line and an exit status in place of a traceback."""

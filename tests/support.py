@@ -1,15 +1,11 @@
 """What several test files use."""
 
-import contextlib
+import json
 import os
-import signal
 import subprocess
 import sys
-import time
-import uuid
 
 import numpy as np
-import psutil
 
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.runs.run import open_checkpoint
@@ -56,56 +52,11 @@ def random_rollout(time, games, seed=0, version=0, shape=(5,), actions=3, seats=
     )
 
 
-def wait_until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
-
-
-class Launch:
-    """`python -m snake_rl.launch` in a process group of its own, as a shell would start it."""
-
-    def __init__(self, *arguments, cwd=None):
-        self._mark = uuid.uuid4().hex
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "snake_rl.launch", *map(str, arguments)],
-            cwd=cwd,
-            env=os.environ | {"SNAKE_RL_TEST": self._mark, "SPT_NOENV": "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-        )
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        for process in self.family():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
-        self.process.communicate()
-
-    def family(self):
-        """Every live process that descends from this launch, orphans too."""
-        found = []
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error):
-                if process.environ().get("SNAKE_RL_TEST") == self._mark:
-                    found.append(process)
-        return found
-
-    def read_until(self, text):
-        for line in self.process.stdout:
-            if text in line:
-                return line
-        raise AssertionError(f"it ended before printing {text!r}: {self.process.stderr.read()}")
-
-    def press_ctrl_c(self):
-        os.killpg(self.process.pid, signal.SIGINT)
-
-    def finish(self):
-        self.output, self.errors = self.process.communicate(timeout=300)
-        return self.process.returncode
+def in_wandb(run):
+    """The config and the history of a run's one offline wandb run."""
+    (file,) = run.path.glob(f"wandb/offline-run-*/run-{run.id}.wandb")
+    command = [sys.executable, "-m", "wandb", "leet", "inspect", "--json", file]
+    output = subprocess.check_output(command, env=os.environ | {"WANDB_ERROR_REPORTING": "false"})
+    records = [json.loads(line) for line in output.splitlines()]
+    config = next(r["run"]["config"]["update"] for r in records if "run" in r)
+    return config, [r["history"]["item"] for r in records if "history" in r]

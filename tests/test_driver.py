@@ -7,11 +7,12 @@ import pytest
 import torch
 
 import snake_rl
+from experiments.faults.launch import Launch
 from snake_rl import InputError, TrainingError
 from snake_rl.config import registry
 from snake_rl.evaluation.episodes import evaluate
 from snake_rl.runs.run import Run, open_checkpoint
-from tests.support import TINY, Launch, same_weights
+from tests.support import TINY, same_weights
 
 
 def train(folder, *overrides):
@@ -78,7 +79,7 @@ def test_ctrl_c_and_a_resume_give_the_weights_of_an_unbroken_run(tmp_path, preci
 
 
 def test_a_resume_from_an_older_checkpoint_repeats_no_metrics(tmp_path):
-    run = train(tmp_path / "run", "checkpoint.seconds=0.0001")
+    run = train(tmp_path / "run", "checkpoint.seconds=0.0001", "checkpoint.keep=null")
     whole = shutil.copytree(run.path, tmp_path / "whole")
     for checkpoint in run.checkpoints[3:]:
         checkpoint.unlink()

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import snake_rl
+from experiments.faults.launch import Launch
 from snake_rl import InputError
 from snake_rl.config.compose import compose
-from tests.support import Launch
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

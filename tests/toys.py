@@ -92,6 +92,23 @@ class Echo(gymnasium.Env):
         return self._samples[0], float(right), True, False, {"is_success": right}
 
 
+class Brittle(gymnasium.Env):
+    observation_space = action_space = Discrete(2)
+    _steps = 0
+
+    def reset(self, *, seed=None, options=None):
+        return 0, {}
+
+    def step(self, action):
+        self._steps += 1
+        if self._steps > 100:
+            raise ZeroDivisionError("the spring broke")
+        return 0, 0.0, False, False, {}
+
+
+gymnasium.register("Brittle-v0", Brittle)
+
+
 class Signal(AECEnv):
     """The speaker sees a bit and says one of two words; the listener hears it and has three
     guesses. Both are paid if the guess is the bit."""

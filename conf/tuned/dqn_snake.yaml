@@ -5,3 +5,6 @@ algo:
   # One random move can lose a long snake its game, and long targets would learn from that.
   epsilon: 0.1
   epsilon_final: 0.002
+  # Fresh steps cost less than updates.
+  reuse: 0.5
+  unroll: 32

@@ -78,14 +78,15 @@ def ours(algo: str, seed: int, limit: float) -> float:
     """Infinite if it does not get there within `limit` seconds or its own schedule."""
     settings = [f"algo={algo}", "env=gymnasium", f"env.id={ID}", f"seed={seed}"]
     config, spent = compose([*settings, "workers=0", "threads=1", "device=cpu"]), 0.0
-    with in_process(config, Inputs()) as trainer:
+    with in_process(config) as start:
+        trainer = start(Inputs())
         while spent < limit:
             started = time.perf_counter()
-            progress = trainer.advance(EVERY)["progress"]
+            finished = trainer.advance(EVERY)
             spent += time.perf_counter() - started
             if solves(Agent(trainer.snapshot()).act):
                 return spent
-            if progress >= 1:
+            if finished:
                 break
     return np.inf
 

@@ -25,8 +25,19 @@ THREADS = sorted({1, min(CORES, 8)})
 # Games by steps. PPO's and DQN's minibatch and replay ratio are ours, whichever is tried.
 SB3_SHAPES = {
     "a2c": [(256, 16), (1024, 8), (4096, 5), (16384, 5)],
-    "ppo": [(256, 32), (2048, 4)],
-    "dqn": [(1024, 1), (8192, 1)],
+    "ppo": [(512, 32), (4096, 4)],
+    "dqn": [(2048, 1), (8192, 1)],
+}
+# What the peers do without, or are run without. One more of our runs leaves it out too.
+PLAIN: dict[str, dict[str, Any]] = {
+    "ppo": {"optimiser.precondition": False},
+    "dqn": {
+        "optimiser.precondition": False,
+        "algo.double": False,
+        "algo.dueling": False,
+        "algo.n_step": 1,
+        "algo.priority_exponent": 0,
+    },
 }
 NAMES = {"ours": "snake-rl", "sb3": "Stable-Baselines3", "rllib": "RLlib"}
 
@@ -93,6 +104,8 @@ def main() -> None:
 
     run("ours", 0.1, {"workers": 0})  # fills the cache of compiled kernels
     results = {"ours": [run("ours", options.seconds, {"workers": n}) for n in options.workers]}
+    if options.algo in PLAIN:
+        results["ours"].append(run("ours", options.seconds, PLAIN[options.algo]))
     for peer in options.peers:
         tries = [run(peer, options.try_seconds, each) for each in candidates(peer, options.algo)]
         fastest = max(tries, key=lambda result: result.steps_per_second).options

@@ -45,8 +45,8 @@ def _link(
     step, or -1; `cuts` [time, games] the step of an episode's last observation. The places whose
     link became known are listed in `ready`, and counted."""
     count, step = 0, first
-    for time in range(len(ending)):
-        for game in range(ending.shape[1]):
+    for game in range(ending.shape[1]):
+        for time in range(len(ending)):
             latest, mover = waiting[game], links[step % len(links)]["seat"]
             if latest[mover] >= 0:
                 count = _close(links, latest[mover], step - latest[mover], ready, count)
@@ -82,7 +82,8 @@ def _follow(
                     discount[index] = 0
                 else:
                     discount[index] *= decay
-                    later[index] = (later[index] + link["ahead"]) % len(links)
+                    place = later[index] + link["ahead"]
+                    later[index] = place - len(links) if place >= len(links) else place
 
 
 class Steps:
@@ -103,17 +104,18 @@ class Steps:
         return min(self._seen - self._oldest, self._capacity)
 
     def add(self, rollout: Rollout) -> None:
-        """The rollout, with its cuts, must fit in the ring."""
+        """The rollout, with its cuts, must fit in the ring. Its games go in one after another, so
+        that a step's sequel is mostly in the same cache line."""
         first, steps, cuts = self._seen, rollout.steps, len(rollout.cut_at)
         new = np.zeros(steps + cuts, LINK)
-        new["action"][:steps] = rollout.action.ravel()
-        new["seat"][:steps], new["seat"][steps:] = rollout.seat[:-1].ravel(), rollout.cut_seat
+        new["action"][:steps] = rollout.action.T.ravel()
+        new["seat"][:steps], new["seat"][steps:] = rollout.seat[:-1].T.ravel(), rollout.cut_seat
         self._store(first, self._links, new)
         for ring, played, last in (
             (self._observation, rollout.observation, rollout.cut_observation),
             (self._legal, rollout.legal, rollout.cut_legal),
         ):
-            self._store(first, ring, played[:-1].reshape(steps, *ring.shape[1:]))
+            self._store(first, ring, played[:-1].swapaxes(0, 1).reshape(steps, *ring.shape[1:]))
             self._store(first + steps, ring, last)
         self._seen += len(new)
         self.priorities.assign(np.arange(first, self._seen) % self._capacity, 0)

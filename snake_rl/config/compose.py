@@ -18,9 +18,11 @@ from snake_rl.config import registry
 from snake_rl.config.plain import GROUPS, choice, dotted, from_plain, to_plain
 from snake_rl.config.schema import Config
 from snake_rl.errors import InputError
-from snake_rl.runs.run import Run
+from snake_rl.runs.mirror import Mirror
+from snake_rl.runs.places import is_uri, lasting
+from snake_rl.runs.run import IDENTITY, Run
 
-_PATHS = ("run_dir", "resume", "init_from", "opponent", "algo.demonstrations")
+_PATHS = ("run_dir", "resume", "init_from", "upload_to", "opponent", "algo.demonstrations")
 
 
 def compose(arguments: Sequence[str]) -> Config:
@@ -33,11 +35,26 @@ def compose(arguments: Sequence[str]) -> Config:
             paths[key] = _path(key, text)
         else:
             overrides.append(_parse(argument))
-    if resume := paths.get("resume"):
+    if run_dir := paths.get("run_dir"):
+        if is_uri(run_dir):
+            raise InputError(f"run_dir is a folder. To keep the run at {run_dir}, use upload_to.")
+        paths["run_dir"] = str(lasting(run_dir))
+    if (resume := paths.get("resume")) and resume != "auto":
         return _resumed(resume, paths, overrides)
     values = _composed(overrides)
     _assign(values, paths)
-    return from_plain(values, typed=True)
+    config = from_plain(values, typed=True)
+    return _resumed_if_begun(config) if resume else config
+
+
+def _resumed_if_begun(config: Config) -> Config:
+    folder = config.run_dir
+    if not folder and not config.upload_to:
+        raise InputError("resume=auto needs run_dir or upload_to, to know which run is meant.")
+    if config.upload_to and (mirror := Mirror(config.upload_to)).run_id():
+        folder = str(mirror.bring_back(folder))
+    begun = folder and Path(folder, IDENTITY).exists()
+    return config.model_copy(update={"run_dir": folder, "resume": folder if begun else None})
 
 
 def _assign(values: dict[str, Any], changes: dict[str, Any]) -> None:
@@ -118,11 +135,15 @@ def _require_known(key: str, known: dict[str, Any]) -> None:
 def _resumed(folder: str, paths: dict[str, str | None], overrides: list[Override]) -> Config:
     if paths.get("init_from"):
         raise InputError("init_from starts a new run and resume goes on with one: give only one.")
+    if is_uri(folder):
+        paths = {"upload_to": folder} | paths
+        folder = str(Mirror(folder).bring_back(paths.get("run_dir")))
+    folder = str(lasting(folder))
     if (run_dir := paths.get("run_dir")) and Path(run_dir).resolve() != Path(folder).resolve():
         raise InputError("a resumed run stays in its folder: drop run_dir, or use init_from.")
     stored = Run(Path(folder)).config
     values: dict[str, Any] = to_plain(stored)
-    _assign(values, paths | {"run_dir": folder})
+    _assign(values, paths | {"run_dir": folder, "resume": folder})
     if any(override.key_or_group in ("stop.steps", "stop.seconds") for override in overrides):
         values["stop"] |= {"steps": None, "seconds": None}  # new limits replace both old ones
     for override in overrides:

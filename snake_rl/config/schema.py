@@ -35,6 +35,15 @@ class Interval(Settings):
     seconds: Seconds
 
 
+class CheckpointSettings(Interval):
+    keep: Annotated[int, Field(ge=3)] | None = Field(description="3 or more, or null to keep all")
+
+
+class Faults(Settings):
+    patience: Seconds
+    retries: int = Field(ge=0)
+
+
 class LadderSettings(Settings):
     share: float = Field(ge=0, le=0.5)
     games: int = Field(ge=2, le=10_000)
@@ -79,8 +88,10 @@ class Config(Settings):
     run_dir: Text | None
     resume: Text | None
     init_from: Text | None
+    upload_to: Text | None
     stop: Stop
-    checkpoint: Interval
+    faults: Faults
+    checkpoint: CheckpointSettings
     report: Interval
     optimiser: OptimiserSettings
     wandb: WandbSettings

@@ -27,6 +27,10 @@ class Display:
     def started(self, runtime: str, wandb: str) -> None:
         self._say(f"Training with {runtime}. wandb: {wandb}. Ctrl-C saves and stops.")
 
+    def tell(self, news: list[str]) -> None:
+        for text in news:
+            self._say(text)
+
     def update(self, line: dict[str, Any]) -> None:
         if self._live:
             self._scores += [] if (value := skill(line)) is None else [value]

@@ -25,9 +25,13 @@ def upgraded_config(values: Any, version: int) -> Any:
             "networks": "auto",
             "opponent": None,
             "opponent_seat": "both",
+            "upload_to": None,
+            "faults": {"patience": 30.0, "retries": 4},
             "ladder": {"share": 0.03, "games": 64},
         }
         values = added | values | {"algo": {"opening": 0} | values["algo"]}
+        if isinstance(values.get("checkpoint"), dict):  # such a run was promised all of them
+            values["checkpoint"] = {"keep": None} | values["checkpoint"]
     return values
 
 

@@ -51,6 +51,7 @@ def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
         import wandb
 
         def start(mode: Mode) -> wandb.Run:
+            _set_aside_offline_runs(run)
             return wandb.init(
                 mode=mode,
                 id=run.id,
@@ -74,12 +75,30 @@ def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
             tracked = start("offline")
             description = f"offline, because going online failed: {error}"
     tracked.define_metric("*", step_metric="env_steps")
+    # An online run that is resumed says how far it got, which may be before or after our folder.
+    reached = tracked.summary.get("env_steps", -1), tracked.summary.get("updates", -1)
+
+    def log(line: dict[str, Any]) -> None:
+        nonlocal reached
+        if (place := (line["env_steps"], line["updates"])) > reached:
+            reached = place
+            tracked.log(line)
+
+    for line in run.metrics:
+        log(line)
     exit_code = 1
     try:
-        yield Tracker(tracked.log, description)
+        yield Tracker(log, description)
         exit_code = 0
     finally:
         tracked.finish(exit_code)
+
+
+def _set_aside_offline_runs(run: Run) -> None:
+    """One cannot be added to, and a kill may have cut it short. The next is given every line."""
+    for folder in list(run.path.glob("wandb/offline-run-*")):
+        (aside := run.path / "wandb" / "superseded").mkdir(exist_ok=True)
+        folder.rename(aside / f"{len(list(aside.iterdir()))}-{folder.name}")
 
 
 def _quietly() -> Any:

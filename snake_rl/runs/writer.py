@@ -18,9 +18,11 @@ from snake_rl.errors import InputError, TrainingError
 from snake_rl.runs.checkpoint import Checkpoint, buffer_file, write_checkpoint
 from snake_rl.runs.files import replacing
 from snake_rl.runs.formats import FORMAT_VERSION
+from snake_rl.runs.places import lasting
+from snake_rl.runs.pruning import pruned
 from snake_rl.runs.run import BEST, CHECKPOINTS, CONFIG, IDENTITY, METRICS, OPPONENT, SUMMARY, Run
 
-_LOCK = ".lock"
+_LOCK, _PARTIAL = ".lock", ".*.partial"
 _BUFFERS_KEPT = 2  # the latest checkpoint's, and one to fall back on
 
 
@@ -30,6 +32,8 @@ class RunWriter:
 
     def begin(self, config: Config, env_steps: int) -> None:
         """Store the config, and forget metrics from after the checkpoint that the run starts at."""
+        for partial in self.run.path.glob(f"{CHECKPOINTS}/{_PARTIAL}"):  # as a kill leaves them
+            partial.unlink()
         kept = [row for row in self.run.metrics if row["env_steps"] <= env_steps]
         self._write(METRICS, "".join(json.dumps(row) + "\n" for row in kept))
         self._write(CONFIG, yaml.safe_dump(to_plain(config), sort_keys=False, allow_unicode=True))
@@ -46,6 +50,13 @@ class RunWriter:
             write_checkpoint(path, checkpoint)
             if best := checkpoint.best():
                 write_checkpoint(path.with_name(BEST), best)
+            stored = {
+                int(each.stem[5:]): each
+                for each in self.run.checkpoints
+                if each.stem[5:].isdecimal()
+            }
+            for steps in pruned(list(stored), checkpoint.config.checkpoint.keep):
+                stored[steps].unlink()
             needed = [buffer_file(each) for each in self.run.checkpoints[-_BUFFERS_KEPT:]]
             for file in set(path.parent.glob("buffer-*.npz")).difference(needed):
                 file.unlink()
@@ -72,46 +83,62 @@ class RunWriter:
         try:
             yield
         except OSError as error:
-            raise TrainingError(f"cannot write to {self.run.path}: {error.strerror}.") from error
+            kept = [f"Its checkpoint {path.name} is intact." for path in self.run.checkpoints[-1:]]
+            problem = f"cannot write to {self.run.path}: {error.strerror}."
+            raise TrainingError(" ".join([problem, *kept])) from error
 
 
 @contextmanager
 def claim(config: Config) -> Iterator[RunWriter]:
     """The run's folder, locked against other launches. A new run never takes a used folder."""
-    with ExitStack() as stack:
-        try:
-            path = Path(config.run_dir) if config.run_dir else _dated_folder(config)
-            if not config.resume:
-                path.mkdir(parents=True, exist_ok=True)
-                _require_empty(path)
-            stack.enter_context(FileLock(path / _LOCK, blocking=False))
-        except Timeout:
-            raise InputError(f"another launch is writing to {path}.") from None
-        except OSError as error:
-            folder = config.run_dir or "runs"
-            reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-            raise InputError(f"run_dir={folder} cannot be written to: {reason}.") from None
+    with _creating(config.run_dir or "runs"):
+        path = Path(config.run_dir) if config.run_dir else _dated_folder(config)
+        if path.is_dir() and not config.resume:
+            require_empty(path)
+    with locked(path):
         writer = RunWriter(Run(path))
         if not config.resume:
-            _require_empty(path)  # again, now that no other launch can be filling it
+            require_empty(path)  # again, now that no other launch can be filling it
             writer.identify(secrets.token_hex(6))
         yield writer
 
 
-def _require_empty(path: Path) -> None:
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Makes the folder if need be."""
+    with ExitStack() as stack:
+        with _creating(path):
+            path.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(FileLock(path / _LOCK, blocking=False))
+            except Timeout:
+                raise InputError(f"another launch is writing to {path}.") from None
+        yield
+
+
+@contextmanager
+def _creating(folder: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"run_dir={folder} cannot be written to: {reason}.") from None
+
+
+def require_empty(path: Path) -> None:
     if (path / IDENTITY).exists():
         raise InputError(
             f"{path} already holds a run. Go on with it with resume={path}, or use another run_dir."
         )
-    if any(entry.name != _LOCK for entry in path.iterdir()):
+    if any(entry.name != _LOCK and not entry.match(_PARTIAL) for entry in path.iterdir()):
         raise InputError(f"run_dir={path} is not empty. Use a new or empty folder.")
 
 
 def _dated_folder(config: Config) -> Path:
     name = f"{datetime.now():%Y%m%d-%H%M%S}-{choice(config, 'algo')}-{choice(config, 'env')}"
-    Path("runs").mkdir(exist_ok=True)
+    (runs := lasting("runs")).mkdir(parents=True, exist_ok=True)
     for attempt in itertools.count(1):
-        path = Path("runs", name if attempt == 1 else f"{name}-{attempt}")
+        path = runs / (name if attempt == 1 else f"{name}-{attempt}")
         with suppress(FileExistsError):
             path.mkdir()
             break

@@ -1,19 +1,23 @@
 """The Ray actors. Torch is imported inside those that need it, and never by the driver."""
 
-from collections.abc import Callable
+import traceback
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from snake_rl.arrays import Array, Ints, Weights
 from snake_rl.config.schema import Config
+from snake_rl.errors import TrainingError
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runtime.inference import Batcher, LocalInference, Outputs
 from snake_rl.runtime.inputs import Inputs
-from snake_rl.runtime.memory import keep_freed_memory
+from snake_rl.runtime.memory import keep_freed_memory, require_room
+from snake_rl.runtime.placement import Placement
 from snake_rl.runtime.plan import Plan
+from snake_rl.runtime.ray_crew import Failure, RayCrew
 from snake_rl.runtime.worker import Worker
 
 _FOR_LIFE = ExitStack()
@@ -38,36 +42,41 @@ class CentralInference:
         ray.get(self._predictor.load.remote(weights))
 
 
-class _RayCrew:
-    def __init__(self, workers: list[Any], central: CentralInference | None) -> None:
-        self._workers, self._central = workers, central
-
-    def call(self, worker: int, method: str, *arguments: Any) -> Callable[[], Any]:
-        return partial(ray.get, self._workers[worker].call.remote(method, *arguments))
-
-    def serve(self, weights: Weights) -> Weights | None:
-        if not self._central:
-            return weights
-        self._central.load(weights)
-        return None
+def spawn(kind: type, *arguments: Any, **options: Any) -> Any:
+    """The actor ends with the process that made it."""
+    options = {"num_cpus": 0, "enable_task_events": False} | options
+    return ray.remote(kind).options(**options).remote(*arguments)
 
 
-class _Actor:
-    _held: object
-
-    def call(self, method: str, *arguments: Any) -> Any:
-        return getattr(self._held, method)(*arguments)
-
-
-class WorkerActor(_Actor):
+class WorkerActor:
     def __init__(
         self, config: Config, rival: Checkpoint | None, central: CentralInference | None
     ) -> None:
-        if central:
-            keep_freed_memory()
-        else:
-            _compute_with(threads=1)
-        self._held = Worker(config, central or LocalInference(config, rival, "cpu"), rival)
+        self._worker: Worker | Failure
+        try:
+            if central:
+                keep_freed_memory()
+            else:
+                _compute_with(threads=1)
+            self._worker = Worker(config, central or LocalInference(config, rival, "cpu"), rival)
+        except Exception as error:
+            self._worker = _failure(error)
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        if isinstance(self._worker, Failure):
+            return self._worker
+        try:
+            return getattr(self._worker, method)(*arguments)
+        except Exception as error:  # the user's environment may raise anything
+            self._worker = _failure(error)
+            return self._worker
+
+
+def _failure(error: Exception) -> Failure:
+    if isinstance(error, TrainingError):
+        return Failure(str(error), final=True)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return Failure(f"{type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})")
 
 
 class PredictorActor(Batcher):
@@ -76,16 +85,32 @@ class PredictorActor(Batcher):
         super().__init__(LocalInference(config, rival, config.device))
 
 
-class LearnerActor(_Actor):
-    def __init__(
-        self,
-        config: Config,
-        plan: Plan,
-        workers: list[Any],
-        central: CentralInference | None,
-        inputs: Inputs,
-    ) -> None:
-        from snake_rl.runtime.trainer import Trainer
+class LearnerActor:
+    """It makes the other actors, so they end with it, and a new learner starts clean."""
+
+    def start(self, config: Config, plan: Plan, place: Placement, inputs: Inputs) -> None:
+        require_room(config)
+        central = None
+        if config.inference == "central":
+            here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), False)
+            options = {"num_gpus": place.gpus, "scheduling_strategy": here}
+            central = CentralInference(
+                spawn(PredictorActor, config, inputs.rival, plan.threads, **options)
+            )
+        pace = config.algo.pace(plan.feed(config))
+        # In lock-step every worker is needed, so none may wait for a core.
+        elastic = place.elastic and pace.together == 1
+        options = {"num_cpus": int(elastic), "scheduling_strategy": "SPREAD"}
+        hire = partial(spawn, WorkerActor, config, inputs.rival, central, **options)
+        crew = RayCrew(hire, pace, config.faults, elastic, central.load if central else None)
+
+        from snake_rl.runtime.trainer import Trainer  # while the workers start
 
         _compute_with(plan.threads)
-        self._held = Trainer(config, plan, _RayCrew(workers, central), inputs)
+        self._trainer = Trainer(config, plan, crew, inputs)
+
+    def address(self) -> str:
+        return str(ray.util.get_node_ip_address())
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return getattr(self._trainer, method)(*arguments)

@@ -7,10 +7,17 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
+from snake_rl.errors import InputError
+
 
 def joins_cluster() -> bool:
     """Only when asked to, by `RAY_ADDRESS` or by the caller's own `ray.init`."""
-    return _caller_started_ray() or os.environ.get("RAY_ADDRESS", "local") not in ("", "local")
+    return _caller_started_ray() or named_cluster()
+
+
+def named_cluster() -> bool:
+    """A job that is submitted to Ray is given this variable too."""
+    return os.environ.get("RAY_ADDRESS", "local") not in ("", "local")
 
 
 def _caller_started_ray() -> bool:
@@ -32,7 +39,10 @@ def connected() -> Iterator[None]:
         )
         stack.callback(ray.shutdown, wait_for_processes=True)
         if joins_cluster():
-            ray.init(logging_level=logging.ERROR)
+            try:
+                ray.init(logging_level=logging.ERROR)
+            except ConnectionError as error:
+                raise InputError(f"RAY_ADDRESS={os.environ['RAY_ADDRESS']}: {error}") from None
         else:
             # Despite its name this is what binds Ray to loopback, on Linux too. Ray's own processes
             # read the variable; this one read it when Ray was imported.

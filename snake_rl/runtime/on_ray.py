@@ -1,38 +1,98 @@
-"""Training on Ray: an actor for each worker, and one for the learner, which calls them."""
+"""Training on Ray, as the driver sees it: one actor, the learner, which runs the workers."""
 
+import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import ray
-from ray.exceptions import RayActorError, RayError, RayTaskError
+from ray.exceptions import ObjectLostError, RayActorError, RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from snake_rl.config.schema import Config
-from snake_rl.errors import InputError, TrainingError
+from snake_rl.errors import InputError, LearnerLostError, TrainingError
 from snake_rl.runs.checkpoint import Checkpoint
-from snake_rl.runtime.actors import CentralInference, LearnerActor, PredictorActor, WorkerActor
-from snake_rl.runtime.cluster import connected
+from snake_rl.runtime.actors import LearnerActor, spawn
+from snake_rl.runtime.cluster import connected, named_cluster
+from snake_rl.runtime.crew import Roll
 from snake_rl.runtime.inputs import Inputs
-from snake_rl.runtime.plan import make_plan
+from snake_rl.runtime.placement import place
+
+_QUIET = 10.0  # seconds that actors may take to start, before the user is told what is missing
+_LOST = (RayActorError, ObjectLostError, ray.exceptions.OutOfMemoryError)
 
 
 class OnRay:
-    def __init__(self, learner: Any, workers: int) -> None:
-        self._learner, self._workers = learner, workers
+    def __init__(self, config: Config, inputs: Inputs) -> None:
+        nodes = [node for node in ray.nodes() if node["Alive"]]
+        here, elastic = ray.get_runtime_context().get_node_id(), named_cluster() or len(nodes) > 1
+        plan, self._place = place(config, nodes, here, elastic)
+        options: dict[str, Any] = {"num_cpus": self._place.cpus, "num_gpus": self._place.gpus}
+        if self._place.node:
+            options["scheduling_strategy"] = NodeAffinitySchedulingStrategy(
+                self._place.node, soft=True, _spill_on_unavailable=True
+            )
+        self._learner = spawn(LearnerActor, **options)
+        self._address = self._learner.address.remote()
+        self._started = self._learner.start.remote(config, plan, self._place, inputs)
+        self._workers = len(config.algo.pace(plan.feed(config)).games)
+        self._present, self._changed, self._told = 0, time.monotonic(), -1
 
-    def ready(self, waiting: Callable[[], None]) -> str:
-        hardware = self._learner.call.remote("hardware")
-        while not ray.wait([hardware], timeout=0.1)[0]:
-            waiting()
-        return f"{self._workers} worker{'s' * (self._workers > 1)} on Ray, {_result(hardware)}"
+    def ready(self, waiting: Callable[[list[str]], None]) -> str:
+        told, place = False, self._place
+        while not ray.wait([self._address], timeout=0.1)[0]:
+            late = not told and time.monotonic() - self._changed > _QUIET
+            need = f"a node with {place.cpus} CPU and {place.gpus:g} GPU free, for the learner"
+            waiting([f"Waiting for {need}. {_capacity()}"] if late else [])
+            told |= late
+        while not ray.wait([self._started], timeout=0.1)[0]:
+            waiting([])
+        _result(self._started)
+        self._changed = time.monotonic()
+        while not (roll := self.roll()).ready:
+            waiting(roll.news)
+            time.sleep(0.05)
+        waiting(roll.news)
+        where = f" at {_result(self._address)}" if place.elastic else ""
+        workers = f"{self._workers} worker{'s' * (self._workers > 1)}"
+        return f"{workers} on Ray, and the learner{where} on {self._call('hardware')}"
 
-    def advance(self, seconds: float) -> dict[str, Any]:
-        line: dict[str, Any] = _result(self._learner.call.remote("advance", seconds))
+    def roll(self) -> Roll:
+        roll: Roll = self._call("roll")
+        if roll.workers != self._present:
+            self._present, self._changed = roll.workers, time.monotonic()
+        settled = time.monotonic() - self._changed > _QUIET
+        if self._place.elastic and settled and roll.workers != self._told:
+            self._told, missing = roll.workers, self._workers - roll.workers
+            if missing and ray.available_resources().get("CPU", 0) < missing:
+                roll.news.append(
+                    f"{roll.workers} of {self._workers} workers are playing. Waiting for "
+                    f"{missing} CPU, one for each of the rest. {_capacity()}"
+                )
+        return roll
+
+    def advance(self, seconds: float) -> bool:
+        return bool(self._call("advance", seconds))
+
+    def report(self) -> dict[str, Any] | None:
+        line: dict[str, Any] | None = self._call("report")
         return line
 
-    def snapshot(self) -> Checkpoint:
-        checkpoint: Checkpoint = _result(self._learner.call.remote("snapshot"))
+    def snapshot(self, hurry: bool = False) -> Checkpoint:
+        checkpoint: Checkpoint = self._call("snapshot", hurry)
         return checkpoint
+
+    def close(self) -> None:
+        ray.kill(self._learner)
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        return _result(self._learner.call.remote(method, *arguments))
+
+
+def _capacity() -> str:
+    free, whole = ray.available_resources(), ray.cluster_resources()
+    parts = (f"{free.get(name, 0):g} of {whole.get(name, 0):g} {name}" for name in ("CPU", "GPU"))
+    return f"The cluster has {' and '.join(parts)} free."
 
 
 def _result(reference: Any) -> Any:
@@ -40,40 +100,17 @@ def _result(reference: Any) -> Any:
         return ray.get(reference)
     except RayError as error:
         cause = error.cause if isinstance(error, RayTaskError) else error
-        if isinstance(cause, TrainingError):
+        if isinstance(cause, TrainingError | InputError):
             raise cause from None
-        if isinstance(cause, RayActorError) and not cause.actor_init_failed:
-            who = "the learner" if cause is error else "a worker or the predictor"
-            raise TrainingError(f"{who} died: it was killed, or ran out of memory.") from error
+        if isinstance(cause, _LOST) and not getattr(cause, "actor_init_failed", False):
+            who = "the learner" if cause is error else "the predictor"
+            raise LearnerLostError(
+                f"{who} died: it was killed, lost its machine or ran out of memory."
+            ) from error
         raise
 
 
 @contextmanager
-def on_ray(config: Config, inputs: Inputs) -> Iterator[OnRay]:
-    with connected(), ExitStack() as actors:
-        resources = ray.cluster_resources()
-        cores = int(resources.get("CPU", 1))
-        gpu = config.device != "cpu" and resources.get("GPU", 0) >= 1
-        if config.device == "cuda" and not gpu:
-            raise InputError("device=cuda: the Ray cluster has no GPU.")
-        plan = make_plan(config, cores)
-
-        def spawn(kind: type, *arguments: Any, **options: Any) -> Any:
-            # An actor that reserves a core that does not exist waits for ever, so none does.
-            options |= {"num_cpus": 0, "enable_task_events": False}
-            actor: Any = ray.remote(kind).options(**options).remote(*arguments)
-            actors.callback(ray.kill, actor)
-            return actor
-
-        central, share = None, float(gpu)
-        if config.inference == "central":
-            share /= 2
-            central = CentralInference(
-                spawn(PredictorActor, config, inputs.rival, plan.threads, num_gpus=share)
-            )
-        workers = [
-            spawn(WorkerActor, config, inputs.rival, central, scheduling_strategy="SPREAD")
-            for _ in config.algo.pace(plan.feed(config)).games
-        ]
-        learner = spawn(LearnerActor, config, plan, workers, central, inputs, num_gpus=share)
-        yield OnRay(learner, len(workers))
+def on_ray(config: Config) -> Iterator[Callable[[Inputs], OnRay]]:
+    with connected():
+        yield lambda inputs: OnRay(config, inputs)

@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -8,7 +7,7 @@ import pytest
 import snake_rl
 from snake_rl.config.compose import compose
 from snake_rl.runs.tracking import choose_mode
-from tests.support import TINY
+from tests.support import TINY, in_wandb
 
 
 def test_with_no_login_config_and_metrics_go_to_an_offline_run(tmp_path):
@@ -21,14 +20,7 @@ def test_with_no_login_config_and_metrics_go_to_an_offline_run(tmp_path):
             "wandb.mode=auto",
             f"run_dir={tmp_path}/{seed}",
         )
-        (file,) = run.path.glob(f"wandb/offline-run-*/run-{run.id}.wandb")
-        command = [sys.executable, "-m", "wandb", "leet", "inspect", "--json", file]
-        output = subprocess.check_output(
-            command, env=os.environ | {"WANDB_ERROR_REPORTING": "false"}
-        )
-        records = [json.loads(line) for line in output.splitlines()]
-        config = next(r["run"]["config"]["update"] for r in records if "run" in r)
-        history = [r["history"]["item"] for r in records if "history" in r]
+        config, history = in_wandb(run)
         assert (config["seed"], config["env"]["size"]) == (seed, 4)
         assert len(history) == len(run.metrics)
         assert run.metrics[-1].items() <= history[-1].items()

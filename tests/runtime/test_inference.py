@@ -6,9 +6,10 @@ import pytest
 import ray
 
 import snake_rl
+from experiments.faults.launch import Launch
 from snake_rl.runtime.cluster import connected
 from snake_rl.runtime.inference import Batcher
-from tests.support import TINY, TINY_ALPHAZERO, TINY_DQN, Launch, same_weights
+from tests.support import TINY, TINY_ALPHAZERO, TINY_DQN, same_weights
 
 
 def test_what_waits_for_a_network_is_answered_by_one_call_of_it():

@@ -5,12 +5,12 @@ import ipaddress
 import signal
 
 import psutil
-import pytest
 
 import snake_rl
+from experiments.faults.launch import Launch, wait_until
 from snake_rl.evaluation.episodes import evaluate
 from snake_rl.runs.run import Run
-from tests.support import TINY, TINY_ALPHAZERO, Launch, same_weights, wait_until
+from tests.support import TINY, TINY_ALPHAZERO, same_weights
 
 LONG = "stop.seconds=600"
 
@@ -93,35 +93,11 @@ def test_ctrl_c_during_start_up_leaves_nothing_and_the_run_can_be_resumed(tmp_pa
     assert snake_rl.train(f"resume={tmp_path}", "workers=0").summary["status"] == "finished"
 
 
-@pytest.mark.parametrize(
-    ("actor", "who"), [("WorkerActor", "a worker"), ("LearnerActor", "the learner")]
-)
-def test_a_killed_actor_ends_the_run_with_one_line(tmp_path, actor, who):
-    with Launch(*TINY, LONG, "workers=1", f"run_dir={tmp_path}") as launch:
-        launch.read_until("steps/s")
-        (victim,) = (p for p in launch.family() if p.cmdline()[0].startswith(f"ray::{actor}"))
-        victim.kill()
-        assert launch.finish() == 1
-        assert launch.family() == []
-    assert launch.errors.splitlines()[-1].startswith(f"error: {who} died")
-    assert Run(tmp_path).summary["status"] == "failed"
-
-
 def test_a_loss_that_turns_nan_ends_the_run_with_one_line(tmp_path):
     with Launch(*TINY, LONG, "algo.lr=1e30", f"run_dir={tmp_path}") as launch:
         assert launch.finish() == 1
     assert "NaN" in launch.errors.splitlines()[-1]
     assert "Traceback" not in launch.errors
-
-
-def test_a_killed_driver_takes_its_actors_along_and_leaves_a_checkpoint(tmp_path):
-    with Launch(LONG, f"run_dir={tmp_path}") as launch:
-        launch.read_until("steps/s")
-        actors = [process for process in launch.family() if "Actor" in process.name()]
-        assert len(actors) >= 2
-        launch.process.kill()
-        wait_until(lambda: not set(actors) & set(launch.family()))
-    assert snake_rl.load(tmp_path).env_steps == 0
 
 
 def test_alphazero_runs_on_ray_and_repeats(tmp_path):

@@ -1,0 +1,2 @@
+# @package _global_
+precision: float32  # in bfloat16, one run reached half the score

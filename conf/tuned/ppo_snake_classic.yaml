@@ -1,0 +1,2 @@
+# @package _global_
+defaults: [a2c_snake_classic]
