@@ -1,8 +1,10 @@
 """Jobs submitted to a cluster of three nodes, one of which is switched off halfway. Needs root."""
 
 import argparse
+import re
 import subprocess
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import snake_rl
@@ -15,7 +17,7 @@ JOBS = {
     "a2c": ["algo=a2c", "stop.steps=2e7"],
     "dqn": ["algo=dqn", "stop.steps=4e6"],
     "alphazero": ["algo=alphazero", "env=connect4", "stop.steps=3e5"],
-    "small": ["env.size=4", "stop.seconds=20"],
+    "small": ["env.size=4", "stop.seconds=20", "faults.patience=4"],
 }
 
 
@@ -40,8 +42,13 @@ def submit(settings: list[str], disturb: bool) -> float:
             plain.switch_off()
         output = job.communicate(timeout=900)[0]
         assert job.returncode == 0, output
-        assert ("Replacing it" in output) == disturb, output
-        print(*(line for line in output.splitlines() if "steps/s," not in line), sep="\n")
+        assert disturb or "Replacing it" not in output, output
+        pause = max(b["seconds"] - a["seconds"] for a, b in pairwise(run.metrics[3:]))
+        print(f"The longest time between lines of metrics was {pause:.1f} s.")
+        print(
+            *(line for line in output.splitlines() if not re.search("steps/s,|INFO|SUCC", line)),
+            sep="\n",
+        )
         assert run.summary["status"] == "finished"
         if "ladder_score" in run.summary:
             return float(run.summary["ladder_score"])

@@ -51,9 +51,10 @@ class Node:
             ["unshare", *namespaces, "sh", "-c", mounts, disk],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
         )
         assert self._process.stdout
-        assert self._process.stdout.readline(), "cannot make a node"
+        assert self._process.stdout.readline(), self._process.communicate()[1]
         (self._first,) = psutil.Process(self._process.pid).children()
         _ip(f"link add node{number} type veth peer name eth0 netns {self._first.pid}")
         _ip(f"link set node{number} master bridge0 up")

@@ -58,7 +58,7 @@ def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
                 resume="allow" if mode == "online" else None,
                 reinit="create_new",
                 name=run.path.resolve().name,
-                dir=run.path,
+                dir=run.path.resolve(),  # wandb's service keeps the folder that it started in
                 config=to_plain(config),
                 project=config.wandb.project,
                 entity=config.wandb.entity,
@@ -76,7 +76,8 @@ def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
             description = f"offline, because going online failed: {error}"
     tracked.define_metric("*", step_metric="env_steps")
     # An online run that is resumed says how far it got, which may be before or after our folder.
-    reached = tracked.summary.get("env_steps", -1), tracked.summary.get("updates", -1)
+    summary: Any = tracked.summary
+    reached = summary.get("env_steps", -1), summary.get("updates", -1)
 
     def log(line: dict[str, Any]) -> None:
         nonlocal reached

@@ -4,6 +4,7 @@ import io
 import os
 import secrets
 import threading
+from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import BinaryIO
 
@@ -76,7 +77,7 @@ class Uploader:
         self._thread = threading.Thread(target=upload, daemon=True)
         self._thread.start()
 
-    def _upload(self, mirror: Mirror, files: dict[str, BinaryIO], wandb: bool) -> None:
+    def _upload(self, mirror: Mirror, files: Mapping[str, BinaryIO], wandb: bool) -> None:
         there = mirror.names()
         if OWNER in there and mirror.read(OWNER) != self._signature:
             self._problem, self._displaced = f"a later launch has taken over {mirror.uri}.", True

@@ -2,10 +2,14 @@
 
 import logging
 import os
+import re
+import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from unittest import mock
+
+import psutil
 
 from snake_rl.errors import InputError
 
@@ -25,12 +29,31 @@ def _caller_started_ray() -> bool:
 
 
 @contextmanager
+def _agents_share_our_fate() -> Iterator[None]:
+    """If this process is killed, Ray's end with it, but for two agents that spend a minute trying
+    to report that. So a shell waits on a pipe from here, and ends them if the pipe just closes."""
+    agents = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if re.search(
+                r"^ray::\w+Agent|ray/\S*agent(/main)?\.py", " ".join(process.cmdline()[:3])
+            ):
+                agents.append(str(process.pid))
+    command = ["sh", "-c", 'read _ || kill -KILL "$@"', "sh", *agents]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
+        try:
+            yield
+        finally:
+            watcher.communicate(b"\n")
+
+
+@contextmanager
 def connected() -> Iterator[None]:
     if _caller_started_ray():
         yield
         return
     import ray
-    from ray._private import node, ray_constants
+    from ray._private import node, ray_constants, utils
 
     with ExitStack() as stack:
         # Under `uv run`, Ray would otherwise copy the working folder and install it for each actor.
@@ -53,6 +76,11 @@ def connected() -> Iterator[None]:
             stack.enter_context(mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
             # Without a dashboard, this process's only job is usage reports, for which it asks three
             # cloud metadata addresses even when they are off. Ray has no switch for it.
-            with mock.patch.object(node.Node, "start_api_server"):
+            with (
+                mock.patch.object(node.Node, "start_api_server"),
+                # And its agent on the node then starts no servers, which only a dashboard reads.
+                mock.patch.object(utils, "get_dashboard_dependency_error", ImportError),
+            ):
                 ray.init(address="local", include_dashboard=False, logging_level=logging.ERROR)
+            stack.enter_context(_agents_share_our_fate())
         yield

@@ -1,5 +1,6 @@
 """Workers on Ray, which may come late, die, hang or raise, and are then replaced."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from snake_rl.runtime.worker import Played
 _SLICE = 0.25  # seconds of waiting, after which the run can report or stop
 _STATES_WAIT = 1.0  # seconds; a job that is stopped has three in all
 _SLOWER = 10  # than its slowest rollout, that a worker may be
+_OVERDUE = 4  # times that rollout, and at least a second, after which a cluster goes on without it
 _FIRST_PATIENCE = 20  # times the usual, while there is no rollout to judge by
 _PROBATION = 60.0  # seconds that a worker must last, for its errors to be forgotten
 
@@ -31,14 +33,18 @@ class Failure:
     final: bool = False  # another try cannot help
 
 
+_HUNG = Failure("it hung: no answer came. If it is only slow, raise faults.patience.", raised=False)
+
+
 @dataclass(eq=False)
 class _Post:
     """A place for a worker, which outlasts those who hold it."""
 
     index: int
     actor: Any
-    starting: Any = None  # the call that will show it to be ready
-    since: float = 0.0
+    awaited: Any = None  # the call that will show it to be ready, or to be back
+    since: float = 0.0  # when it was hired
+    deadline: float = math.inf  # for that call
     failures: int = 0  # in a row
     raised: bool = False  # in the latest of them
 
@@ -47,6 +53,7 @@ class _Post:
 class _Request:
     post: _Post
     call: Any
+    asked: float
     waited: float = 0.0
     played: Played | None = None
 
@@ -98,7 +105,7 @@ class RayCrew:
             sent = None
         for post in posts:
             call = post.actor.call.remote("play", sent, version, self._pace.time, progress)
-            self._in_flight.append(_Request(post, call))
+            self._in_flight.append(_Request(post, call, time.monotonic()))
 
     def collect(self) -> list[Played]:
         due = self._in_flight[: self._pace.together]
@@ -123,33 +130,51 @@ class RayCrew:
         return post
 
     def _receive(self, request: _Request) -> bool:
-        post, answer, patience = request.post, _answer(request.call), self._faults.patience
+        post, answer = request.post, _answer(request.call)
         if isinstance(answer, Played):
             request.played, self._slowest = answer, max(self._slowest, answer.seconds)
             if not post.raised or time.monotonic() - post.since > _PROBATION:
                 post.failures = 0
             return True
         request.waited += _SLICE
-        limit = _SLOWER * self._slowest or _FIRST_PATIENCE * patience
+        now = time.monotonic()
         if isinstance(answer, Failure):
             self._replace(post, answer)
-        elif request.waited > max(patience, limit):
-            self._replace(post, _hung(request.waited))
+        elif request.waited > self._patience():
+            self._replace(post, _HUNG)
+        elif (
+            self._elastic
+            and self._slowest
+            and now - request.asked > max(1, _OVERDUE * self._slowest)
+        ):
+            # Ray takes many seconds to declare a machine dead, and the others need not wait.
+            post.awaited, post.deadline = self._withdraw(post)[-1].call, now + self._patience()
         return False
 
+    def _patience(self) -> float:
+        usual = self._faults.patience
+        return max(usual, _SLOWER * self._slowest) if self._slowest else _FIRST_PATIENCE * usual
+
+    def _withdraw(self, post: _Post) -> list[_Request]:
+        own = [request for request in self._in_flight if request.post is post]
+        self._in_flight = [request for request in self._in_flight if request.post is not post]
+        return own
+
     def _present(self) -> list[_Post]:
-        """The workers that can play, after a look at those that are starting."""
-        if starting := {post.starting: post for post in self._posts if post.starting}:
-            done, _ = ray.wait(list(starting), num_returns=len(starting), timeout=0)
-            for call, post in starting.items():
-                waited = time.monotonic() - post.since
-                if call in done and isinstance(answer := _answer(call), Failure):
+        """The workers that can play, after a look at those that are starting or overdue."""
+        if awaited := {post.awaited: post for post in self._posts if post.awaited}:
+            done, _ = ray.wait(list(awaited), num_returns=len(awaited), timeout=0)
+            for call, post in awaited.items():
+                if call not in done:
+                    if time.monotonic() > post.deadline:
+                        self._replace(post, _HUNG)
+                elif isinstance(answer := _answer(call), Failure):
                     self._replace(post, answer)
-                elif call in done:
-                    post.starting = None
-                elif not self._elastic and waited > _FIRST_PATIENCE * self._faults.patience:
-                    self._replace(post, _hung(waited))
-        return [post for post in self._posts if not post.starting]
+                else:
+                    post.awaited = None
+                    if isinstance(answer, Played):  # too late to use, but the next will not be
+                        self._slowest = max(self._slowest, answer.seconds)
+        return [post for post in self._posts if not post.awaited]
 
     def _replace(self, post: _Post, failure: Failure) -> None:
         if failure.final:
@@ -163,15 +188,17 @@ class RayCrew:
         what = failure.text.partition(":")[0]
         self._news.append(f"Worker {post.index} failed ({what}). Replacing it.")
         ray.kill(post.actor)
-        self._in_flight = [request for request in self._in_flight if request.post is not post]
+        self._withdraw(post)
         post.actor = self._hire()
         self.incarnation += 1
         self._begin(post, None)
 
     def _begin(self, post: _Post, state: State | None) -> None:
         games, stream = self._pace.games[post.index], (post.index, self.incarnation)
-        post.starting = post.actor.call.remote("begin", games, stream, len(self._posts), state)
+        post.awaited = post.actor.call.remote("begin", games, stream, len(self._posts), state)
         post.since = time.monotonic()
+        wait = math.inf if self._elastic else _FIRST_PATIENCE * self._faults.patience
+        post.deadline = post.since + wait
 
 
 def _answer(call: Any) -> object:
@@ -182,8 +209,3 @@ def _answer(call: Any) -> object:
         return None
     except RayError:
         return Failure("it died: it was killed, lost its machine or ran out of memory.", False)
-
-
-def _hung(seconds: float) -> Failure:
-    advice = "If it is only slow, raise faults.patience."
-    return Failure(f"it hung: there was no answer in {seconds:.0f} s. {advice}", False)

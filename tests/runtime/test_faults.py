@@ -129,3 +129,4 @@ def test_a_job_on_three_nodes_outlives_one_of_them():
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "the learner at 10.77.0.2" in done.stdout
+    assert done.stdout.count("Replacing it") == 2
