@@ -1,5 +1,8 @@
 import os
 
+# Two files are tested at once, and threads that spin would starve each other.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 import pytest
 from hypothesis import settings
 

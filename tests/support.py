@@ -8,6 +8,7 @@ import sys
 import numpy as np
 
 from snake_rl.buffers.rollout import Rollout
+from snake_rl.config import registry
 from snake_rl.runs.run import open_checkpoint
 from snake_rl.runtime.inference import LocalInference
 from snake_rl.runtime.worker import Worker
@@ -16,6 +17,9 @@ from snake_rl.runtime.worker import Worker
 TINY = ("env.size=4", "algo.games=8", "algo.unroll=4", "threads=1", "wandb.mode=disabled")
 TINY_ALPHAZERO = ("algo=alphazero", "algo.simulations=4", "algo.batch=16", "model=mlp", *TINY[1:])
 TINY_DQN = ("algo=dqn", "algo.batch=16", "algo.start=0", "algo.window=500", *TINY[1:])
+
+
+GAMES = [name for name in registry.names("env") if name not in ("gymnasium", "pettingzoo")]
 
 
 def local_worker(config, games, stream=(0, 0), workers=1):

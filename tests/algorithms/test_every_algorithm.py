@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 import snake_rl
-from snake_rl.config import registry
 from snake_rl.runs.run import Run
-from tests.support import TINY, TINY_ALPHAZERO, TINY_DQN, same_weights
+from tests.support import GAMES, TINY, TINY_ALPHAZERO, TINY_DQN, same_weights
 
 ALGORITHMS = {
     "a2c": ("algo=a2c", *TINY[1:]),
@@ -16,7 +15,6 @@ ALGORITHMS = {
     "dqn": TINY_DQN,
     "alphazero": TINY_ALPHAZERO,
 }
-GAMES = [name for name in registry.names("env") if name not in ("gymnasium", "pettingzoo")]
 
 
 def train(folder, algo, *settings):

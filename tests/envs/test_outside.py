@@ -91,7 +91,7 @@ def test_seats_that_differ_get_their_own_networks_masks_and_metrics(tmp_path, al
 
 def test_networks_by_seat_learn_one_of_pettingzoo_s_own_games(tmp_path, capsys):
     settings = ["env=pettingzoo", "env.id=pettingzoo.classic.tictactoe_v3", "networks=by_seat"]
-    run = train(tmp_path, "algo=ppo", *settings, "stop.steps=30000")
+    run = train(tmp_path, "algo=ppo", *settings, "stop.steps=40000")
     capsys.readouterr()
     main([str(run.path), "--episodes", "400", "--json"])
     first, second = json.loads(capsys.readouterr().out)["seats"].values()

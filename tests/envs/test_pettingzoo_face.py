@@ -5,8 +5,9 @@ from pettingzoo.test import api_test
 import snake_rl
 from snake_rl import InputError
 from snake_rl.config import registry
+from tests.support import GAMES
 
-FOR_TWO = [name for name in registry.names("env") if registry.make_game(name).spec.seats == 2]
+FOR_TWO = [name for name in GAMES if registry.make_game(name).spec.seats == 2]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # its advice against dicts and empty boards

@@ -39,7 +39,7 @@ def test_dqn_plays_well_from_recorded_games_alone_and_resumes_without_them(
 
     settings = ["algo=dqn", "env.size=4", "algo.pretraining=400", "algo.batch=256", "workers=0"]
     settings += [f"algo.demonstrations={file}", "wandb.mode=disabled", f"run_dir={tmp_path}/run"]
-    run = snake_rl.train(*settings, "threads=1", "stop.steps=1")
+    run = snake_rl.train(*settings, "threads=1", "stop.steps=1", "algo.start=17000")
     assert run.summary["updates"] == 400
     assert evaluate(snake_rl.load(run), 200)["mean_score"] > 11
     file.unlink()

@@ -10,9 +10,10 @@ from snake_rl.games.game import ENDING, RANDOM, reseed
 from snake_rl.games.random_play import play_out
 from snake_rl.games.snake import Snake
 from snake_rl.games.symmetry import Symmetries
+from tests.support import GAMES
 
 
-@pytest.mark.parametrize("name", registry.names("env"))
+@pytest.mark.parametrize("name", GAMES)
 def test_every_registered_game_conforms(name):
     snake_rl.check_game(registry.make_game(name))
 

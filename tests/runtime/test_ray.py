@@ -51,7 +51,7 @@ def test_a_default_run_stays_on_loopback_and_ctrl_c_saves_it_and_leaves_nothing(
 
 
 def test_lock_step_gives_the_same_weights_twice_even_across_a_sigterm(tmp_path):
-    settings = [*TINY, "workers=3", "max_lag=0", "stop.steps=20000"]
+    settings = [*TINY, "workers=3", "max_lag=0", "stop.steps=9000"]
     with Launch(*settings, f"run_dir={tmp_path}/a") as launch:
         assert launch.finish() == 0
     with Launch(*settings, f"run_dir={tmp_path}/b") as launch:

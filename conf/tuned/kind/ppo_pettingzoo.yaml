@@ -2,4 +2,5 @@
 defaults: [ppo_gymnasium, _self_]
 algo:
   value_scale: 1.0
-  entropy: 0.05
+  entropy: 0.15
+  lr: 0.002
