@@ -51,7 +51,7 @@ def drive(config: Config, again: bool = False) -> Run:
         trust.remember(name for group in GROUPS for name in registry.imports(group, plain[group]))
         if inputs.rival:
             writer.keep_opponent(inputs.rival)
-        writer.begin(config, inputs.env_steps)
+        writer.begin(config, inputs.start)
         with open_display(config, run) as display:
             status = _Launch(config, writer, uploader, display, interrupts).see_through(
                 inputs, mode
@@ -103,7 +103,7 @@ class _Launch:
                         raise TrainingError(f"{self.losses} time(s) in a row, {error}") from None
                     runtime.close()
                     inputs = read_inputs(self.config, self.writer.run)
-                    self.writer.begin(self.config, inputs.env_steps)
+                    self.writer.begin(self.config, inputs.start)
                     what = str(error).capitalize()
                     self.display.tell([f"{what} Going on from step {inputs.env_steps}."])
                     runtime = start(inputs)

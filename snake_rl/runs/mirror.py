@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from snake_rl.errors import InputError
 from snake_rl.runs.files import replacing
@@ -35,7 +35,7 @@ class Mirror:
 
         self.uri, self._pyarrow = uri, fs
         try:
-            if urlsplit(uri).password:
+            if urlsplit(uri).password or "sig" in parse_qs(urlsplit(uri).query):
                 raise InputError(
                     "the URI holds a password, which would be stored with the run. Give it in the "
                     "environment, as AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."

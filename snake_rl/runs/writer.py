@@ -30,11 +30,11 @@ class RunWriter:
     def __init__(self, run: Run) -> None:
         self.run = run
 
-    def begin(self, config: Config, env_steps: int) -> None:
+    def begin(self, config: Config, start: Checkpoint | None) -> None:
         """Store the config, and forget metrics from after the checkpoint that the run starts at."""
         for partial in self.run.path.glob(f"{CHECKPOINTS}/{_PARTIAL}"):  # as a kill leaves them
             partial.unlink()
-        kept = [row for row in self.run.metrics if row["env_steps"] <= env_steps]
+        kept = [row for row in self.run.metrics if start and row["seconds"] <= start.seconds]
         self._write(METRICS, "".join(json.dumps(row) + "\n" for row in kept))
         self._write(CONFIG, yaml.safe_dump(to_plain(config), sort_keys=False, allow_unicode=True))
         self.identify(self.run.id)

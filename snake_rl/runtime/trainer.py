@@ -50,7 +50,7 @@ class Trainer:
         until = time.perf_counter() + seconds
         while True:
             learned, now = self._learn_from_next_rollouts(), time.perf_counter()
-            if learned or self._config.stop.progress(self._steps, now - self._origin) >= 1:
+            if learned:
                 self._seconds, self._unreported = now - self._origin, True
             if (finished := self._progress() >= 1) or now >= until:
                 return finished
