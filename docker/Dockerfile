@@ -11,7 +11,6 @@ COPY pyproject.toml constraints.txt README.md LICENSE docker/install.sh /src/
 COPY conf /src/conf
 COPY snake_rl /src/snake_rl
 # KubeRay's probes use wget. With the last file, Ray asks no cloud for its metadata.
-# hadolint ignore=DL3008
 RUN sh /src/install.sh /src /opt/venv "$TORCH" \
     && apt-get update && apt-get install -y --no-install-recommends wget \
     && rm -rf /var/lib/apt/lists/* \
