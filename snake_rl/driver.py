@@ -134,7 +134,8 @@ class _Launch:
                     writer.log(line)
                     tracker.log(line)
                     display.update(line)
-                display.tell(runtime.roll().news + self.uploader.news())
+                display.tell(runtime.roll().news + self.uploader.news() + tracker.news)
+                tracker.news.clear()
             if saving:
                 writer.save(runtime.snapshot(hurry=interrupted))
                 self.uploader.request()

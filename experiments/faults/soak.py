@@ -13,14 +13,14 @@ _STORE = re.compile(r"/dev/shm/plasma|/tmp/.*plasma")
 
 
 def in_use(launch: Launch) -> tuple[float, float]:
-    """Megabytes of PSS outside Ray's object store, and of the store's pages that have been used."""
+    """Megabytes that the processes have allocated, and of the object store's pages in use."""
     rest = store = 0
     for process in launch.family():
         for region in process.memory_maps():
             if _STORE.match(region.path):
                 store += region.pss
             else:
-                rest += region.pss
+                rest += region.anonymous
     return rest / 1e6, store / 1e6
 
 

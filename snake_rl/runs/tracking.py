@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Any, Literal
 from unittest import mock
 
@@ -19,6 +19,7 @@ type Mode = Literal["online", "offline", "disabled"]
 class Tracker:
     log: Callable[[dict[str, Any]], None]
     description: str
+    news: list[str] = field(default_factory=list)  # for the user; whoever tells it clears it
 
 
 def choose_mode(config: Config) -> Mode:
@@ -79,20 +80,35 @@ def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
     summary: Any = tracked.summary
     reached = summary.get("env_steps", -1), summary.get("updates", -1)
 
+    news: list[str] = []
+    broken = False
+
+    def attempt(call: Callable[[], object]) -> None:
+        """wandb's service can die: a job that is stopped loses it first. The run goes on."""
+        nonlocal broken
+        try:
+            if not broken:
+                call()
+        except Exception as error:
+            broken = True
+            news.append(f"Warning: wandb has stopped ({error}). metrics.jsonl gets every line.")
+            with suppress(Exception):
+                wandb.teardown()  # or it raises again when Python exits
+
     def log(line: dict[str, Any]) -> None:
         nonlocal reached
         if (place := (line["env_steps"], line["updates"])) > reached:
             reached = place
-            tracked.log(line)
+            attempt(lambda: tracked.log(line))
 
     for line in run.metrics:
         log(line)
     exit_code = 1
     try:
-        yield Tracker(log, description)
+        yield Tracker(log, description, news)
         exit_code = 0
     finally:
-        tracked.finish(exit_code)
+        attempt(lambda: tracked.finish(exit_code))
 
 
 def _set_aside_offline_runs(run: Run) -> None:

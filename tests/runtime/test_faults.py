@@ -98,6 +98,18 @@ def test_a_kill_and_the_same_command_again_give_the_unbroken_run(tmp_path, setti
     assert snake_rl.train(*command).summary["env_steps"] == steps[-1]  # it has nothing left to do
 
 
+def test_a_job_that_is_stopped_saves_although_wandb_s_service_goes_first(tmp_path):
+    with Launch(*TINY, LONG, "workers=0", "wandb.mode=offline", f"run_dir={tmp_path}") as launch:
+        launch.read_until("steps/s")
+        (service,) = (process for process in launch.family() if "wandb-core" in process.name())
+        service.terminate()
+        launch.read_until("wandb has stopped")
+        launch.process.terminate()
+        assert launch.finish() == 130
+    assert read_to_resume(Run(tmp_path).latest).env_steps == Run(tmp_path).summary["env_steps"] > 0
+    assert "Traceback" not in launch.errors
+
+
 def test_sigterm_for_every_process_leaves_a_usable_checkpoint(tmp_path):
     with Launch(
         *TINY, LONG, "workers=1", "checkpoint.seconds=0.5", f"run_dir={tmp_path}"
