@@ -92,8 +92,6 @@ def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
         except Exception as error:
             broken = True
             news.append(f"Warning: wandb has stopped ({error}). metrics.jsonl gets every line.")
-            with suppress(Exception):
-                wandb.teardown()  # or it raises again when Python exits
 
     def log(line: dict[str, Any]) -> None:
         nonlocal reached
@@ -109,6 +107,9 @@ def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
         exit_code = 0
     finally:
         attempt(lambda: tracked.finish(exit_code))
+        if broken:
+            with suppress(Exception):
+                wandb.teardown()  # or it raises again when Python exits
 
 
 def _set_aside_offline_runs(run: Run) -> None:

@@ -36,7 +36,7 @@ class Crew(Protocol):
     def collect(self) -> list[Played]:
         """The next rollouts to learn from; or none, if they are a while in coming."""
 
-    def states(self) -> list[State | None]:
+    def states(self, hurry: bool) -> list[State | None]:
         """None for a worker that is too busy to say."""
 
 
@@ -66,5 +66,5 @@ class LocalCrew:
     def collect(self) -> list[Played]:
         return [self._in_flight.popleft()() for _ in range(self._pace.together)]
 
-    def states(self) -> list[State | None]:
+    def states(self, hurry: bool) -> list[State | None]:
         return [worker.state() for worker in self._workers]

@@ -17,7 +17,6 @@ from snake_rl.runtime.crew import Roll
 from snake_rl.runtime.worker import Played
 
 _SLICE = 0.25  # seconds of waiting, after which the run can report or stop
-_STATES_WAIT = 1.0  # seconds; a job that is stopped has three in all
 _SLOWER = 10  # than its slowest rollout, that a worker may be
 _OVERDUE = 4  # times that rollout, and at least a second, after which a cluster goes on without it
 _FIRST_PATIENCE = 20  # times the usual, while there is no rollout to judge by
@@ -118,9 +117,10 @@ class RayCrew:
         due.sort(key=lambda request: request.post.index)
         return [request.played for request in due if request.played]
 
-    def states(self) -> list[State | None]:
+    def states(self, hurry: bool) -> list[State | None]:
+        wait = _SLICE if hurry and self._elastic else 1.0  # a job that is stopped has 3 s in all
         calls = {post: post.actor.call.remote("state") for post in self._present()}
-        done, _ = ray.wait(list(calls.values()), num_returns=len(calls), timeout=_STATES_WAIT)
+        done, _ = ray.wait(list(calls.values()), num_returns=len(calls), timeout=wait)
         answers = {post: _answer(call) for post, call in calls.items() if call in done}
         return [state if isinstance(state := answers.get(p), dict) else None for p in self._posts]
 

@@ -68,7 +68,7 @@ class Trainer:
     def snapshot(self, hurry: bool = False) -> Checkpoint:
         """Rollouts in flight are not in it. They have not been counted either."""
         state: State = {
-            "workers": self._crew.states(),
+            "workers": self._crew.states(hurry),
             "learner": self._learner.state(),
             "buffer": self._buffer.state(),
             "games": self._games,
