@@ -17,7 +17,7 @@ JOBS = {
     "a2c": ["algo=a2c", "stop.steps=2e7"],
     "dqn": ["algo=dqn", "stop.steps=4e6"],
     "alphazero": ["algo=alphazero", "env=connect4", "stop.steps=3e5"],
-    "small": ["env.size=4", "stop.seconds=20", "faults.patience=4"],
+    "small": ["env.size=4", "stop.seconds=30", "faults.patience=4"],
 }
 
 

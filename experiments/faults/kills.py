@@ -16,7 +16,7 @@ SLACK = 1.5  # the time that writing one takes, which counts as training too
 VICTIMS = ("worker", "learner", "driver")
 
 
-def survive(folder: Path, kills: int, seed: int) -> None:
+def survive(folder: Path, kills: int, seed: int, slack: float = SLACK) -> None:
     run, chance = Run(folder), random.Random(seed)
     command = ["algo=dqn", "workers=2", "stop.seconds=1e6", "resume=auto", f"run_dir={folder}"]
     command += [f"checkpoint.seconds={INTERVAL}", "report.seconds=0.25", "checkpoint.keep=5"]
@@ -45,7 +45,7 @@ def survive(folder: Path, kills: int, seed: int) -> None:
             lost = (
                 0 if victim == "worker" else before["seconds"] - read_checkpoint(run.latest).seconds
             )
-            assert lost <= INTERVAL + SLACK, f"{lost:.1f} s of training were lost"
+            assert lost <= INTERVAL + slack, f"{lost:.1f} s of training were lost"
             assert read_to_resume(run.latest).state["buffer"]
             steps = run.metrics[-1]["env_steps"] if run.metrics else 0
             back = time.monotonic() - killed

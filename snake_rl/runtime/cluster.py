@@ -5,13 +5,16 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from unittest import mock
 
 import psutil
 
 from snake_rl.errors import InputError
+
+_AGENT = re.compile(r"^ray::\w+Agent|ray/\S*agent(/main)?\.py")
 
 
 def joins_cluster() -> bool:
@@ -28,16 +31,27 @@ def _caller_started_ray() -> bool:
     return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
 
 
-@contextmanager
-def _agents_share_our_fate() -> Iterator[None]:
-    """If this process is killed, Ray's end with it, but for two agents that spend a minute trying
-    to report that. So a shell waits on a pipe from here, and ends them if the pipe just closes."""
-    agents = []
-    for process in psutil.Process().children(recursive=True):
+def _families(heads: Iterable[psutil.Process]) -> list[psutil.Process]:
+    members = []
+    for head in heads:
         with suppress(psutil.Error):
-            if re.search(
-                r"^ray::\w+Agent|ray/\S*agent(/main)?\.py", " ".join(process.cmdline()[:3])
-            ):
+            members += [head, *head.children(recursive=True)]
+    return members
+
+
+@contextmanager
+def _sharing_our_fate(started: set[psutil.Process]) -> Iterator[None]:
+    """Leaves nothing of the private Ray that these processes are.
+
+    If this process is killed, Ray's end with it, but for two agents that spend a minute trying to
+    report that. So a shell waits on a pipe from here, and ends them if the pipe just closes.
+    """
+    import ray
+
+    agents = []
+    for process in _families(started):
+        with suppress(psutil.Error):
+            if _AGENT.search(" ".join(process.cmdline()[:3])):
                 agents.append(str(process.pid))
     command = ["sh", "-c", 'read _ || kill -KILL "$@"', "sh", *agents]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
@@ -45,6 +59,19 @@ def _agents_share_our_fate() -> Iterator[None]:
             yield
         finally:
             watcher.communicate(b"\n")
+            everyone = _families(started)
+            ray.shutdown(wait_for_processes=True)
+            for process in everyone:  # Ray does not wait for an actor that is on its way out
+                with suppress(psutil.Error):
+                    process.kill()
+                    _await_end(process)
+
+
+def _await_end(process: psutil.Process) -> None:
+    """An orphan stays a zombie until the system collects it, so `wait` might never return."""
+    deadline = time.monotonic() + 5
+    while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+        time.sleep(0.01)
 
 
 @contextmanager
@@ -74,6 +101,7 @@ def connected() -> Iterator[None]:
             private["RAY_worker_niceness"] = "0"
             stack.enter_context(mock.patch.dict(os.environ, private))
             stack.enter_context(mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
+            others = set(psutil.Process().children())
             # Without a dashboard, this process's only job is usage reports, for which it asks three
             # cloud metadata addresses even when they are off. Ray has no switch for it.
             with (
@@ -82,5 +110,5 @@ def connected() -> Iterator[None]:
                 mock.patch.object(utils, "get_dashboard_dependency_error", ImportError),
             ):
                 ray.init(address="local", include_dashboard=False, logging_level=logging.ERROR)
-            stack.enter_context(_agents_share_our_fate())
+            stack.enter_context(_sharing_our_fate(set(psutil.Process().children()) - others))
         yield
