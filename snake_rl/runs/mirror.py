@@ -90,7 +90,7 @@ class Mirror:
             raise InputError(f"upload_to={self.uri} is not empty.")
         if held and not (run and run.id == held):
             raise InputError(f"{self.uri} holds another run. Resume it, or upload elsewhere.")
-        if run and _latest(names) > _latest([f"{CHECKPOINTS}/{p.name}" for p in run.checkpoints]):
+        if run and _further_on(names, run):
             raise InputError(f"{self.uri} is further on than {run.path}. Use resume={self.uri}.")
 
     def bring_back(self, run_dir: str | None) -> Path:
@@ -104,8 +104,8 @@ class Mirror:
                 require_empty(run.path)
             elif run.id != held:
                 raise InputError(f"{run.path} holds another run than {self.uri} does.")
-            names, own = self.names(), [f"{CHECKPOINTS}/{path.name}" for path in run.checkpoints]
-            if not own or _latest(names) > _latest(own):
+            names = self.names()
+            if not run.checkpoints or _further_on(names, run):
                 (run.path / CHECKPOINTS).mkdir(exist_ok=True)
                 for name in in_order(names):
                     with self._opened(name) as source, replacing(run.path / name) as file:
@@ -121,6 +121,11 @@ class Mirror:
 
     def _opened(self, name: str) -> Any:
         return self._files.open_input_stream(f"{self._root}/{name}", compression=None)
+
+
+def _further_on(names: list[str], run: Run) -> bool:
+    """Whether these files of a mirror hold a later checkpoint than the folder does."""
+    return _latest(names) > _latest([f"{CHECKPOINTS}/{path.name}" for path in run.checkpoints])
 
 
 def _latest(names: list[str]) -> str:
