@@ -7,6 +7,7 @@ defaults:
   - optional tuned@_global_: ${algo}
   - tuned/kind: null  # chosen once the game is known
   - optional tuned: ${algo}_${env}
+  - experiment: null
 
 seed: 0
 workers: auto  # Ray actors that play; 0 runs everything in one process, with no Ray

@@ -1,6 +1,5 @@
 """numba kernels with a disk cache that cannot go stale."""
 
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
@@ -9,16 +8,12 @@ import numba
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-
-def _source_hash() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-
+from snake_rl.version import source_hash
 
 _CONFIG: Any = numba.config  # its settings are made at run time
 
 # numba only notices a change to a kernel's own file, not to the functions and constants it uses.
-CACHE = Path(_CONFIG.CACHE_DIR or user_cache_path("snake-rl")) / _source_hash()
+CACHE = Path(_CONFIG.CACHE_DIR or user_cache_path("snake-rl")) / source_hash()
 
 # Without numba's runtime, taking a row of an array counts no references. The price is that
 # kernels cannot allocate, so they write into arrays that the caller passes.

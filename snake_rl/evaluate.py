@@ -5,21 +5,25 @@ import json
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import snake_rl
+from snake_rl.arguments import Parser
 from snake_rl.display import reports
 from snake_rl.envs.table import Player, Turn
 from snake_rl.errors import InputError, exit_on_error
+from snake_rl.evaluation.clips import clip
 from snake_rl.evaluation.episodes import evaluate
 from snake_rl.evaluation.limits import evaluation_stream
-from snake_rl.evaluation.matches import match
+from snake_rl.evaluation.matches import match, opening_of
 from snake_rl.evaluation.opponents import saved_opponent
 from snake_rl.evaluation.play import Record
 from snake_rl.evaluation.players import built_in_player
 from snake_rl.evaluation.questions import seat_index
 from snake_rl.evaluation.solved import read_solved
 from snake_rl.evaluation.tournament import tournament
+from snake_rl.games.game import Environment
+from snake_rl.runs.files import save
 from snake_rl.runs.recordings import recording
 from snake_rl.runs.run import Run
 
@@ -28,20 +32,15 @@ if TYPE_CHECKING:
 
 # Each kind of evaluation, with the options that it takes of those that not all do.
 _KINDS = {
-    "a game for one": {"episodes", "sample", "record"},
-    "a match": {"episodes", "opponent", "opening", "seat", "record"},
+    "a game for one": {"episodes", "sample", "record", "gif"},
+    "a match": {"episodes", "opponent", "opening", "seat", "record", "gif"},
     "--elo": {"episodes", "elo", "opening"},
     "--positions": {"positions"},
 }
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}. See --help.")
-
-
-def _parser() -> _Parser:
-    parser = _Parser(prog="python -m snake_rl.evaluate", description=__doc__)
+def _parser() -> Parser:
+    parser = Parser("evaluate", __doc__)
     add = parser.add_argument
     add("run", help="a run folder (its latest checkpoint), or a checkpoint file")
     add("--episodes", type=int, help="default: 1000, or 100 for each pair with --elo")
@@ -49,6 +48,7 @@ def _parser() -> _Parser:
     add("--seed", type=int, default=0, help="of the games; default: %(default)s")
     add("--device", default="cpu", choices=["auto", "cpu", "cuda"])
     add("--record", type=Path, metavar="FILE", help="save the games in this new file")
+    add("--gif", type=Path, metavar="FILE", help="save a clip of one game")
     add("--json", action="store_true", help="print one JSON object")
     add = parser.add_argument_group("games for one").add_argument
     add("--sample", action="store_true", default=None, help="play as in training, not greedily")
@@ -81,6 +81,16 @@ def _opponent(name: str, agent: Agent, simulations: int, device: str) -> Player:
     return player or Agent(saved_opponent(name, agent.env), device).player(simulations)
 
 
+def _save_clip(
+    options: argparse.Namespace, env: Environment, player: Player, opponent: Player, seat: int = 0
+) -> None:
+    if options.gif:
+        if options.gif.suffix.lower() != ".gif":
+            raise InputError(f"--gif {options.gif}: give a name that ends in .gif.")
+        random, opening = evaluation_stream(options.seed), opening_of(env, options.opening)
+        save(options.gif, clip(env, player, opponent, random, seat, opening))
+
+
 def _evaluated(
     agent: Agent, options: argparse.Namespace, record: Record | None
 ) -> tuple[dict[str, Any], str]:
@@ -89,6 +99,8 @@ def _evaluated(
     episodes = (100 if options.elo else 1000) if options.episodes is None else options.episodes
     result: dict[str, Any] = {"simulations": simulations, "env_steps": agent.env_steps}
     if kind == "a game for one":
+        player = agent.exploring if options.sample else agent.player(simulations)
+        _save_clip(options, env, player, player)
         result |= evaluate(agent, episodes, options.seed, bool(options.sample), simulations, record)
         return result, reports.episodes_report(result)
     if kind == "--positions":
@@ -107,6 +119,7 @@ def _evaluated(
     opponent = _opponent(result["opponent"], agent, simulations, options.device)
     seats = [seat_index(env.spec, options.seat)] if options.seat else None
     player = agent.player(simulations)
+    _save_clip(options, env, player, opponent, *seats or [])
     result |= match(env, player, opponent, episodes, random, options.opening, seats, record)
     return result, reports.match_report(result)
 

@@ -4,11 +4,14 @@ import json
 import os
 import subprocess
 import sys
+from collections import defaultdict
 
 import numpy as np
+import pytest
 
+import snake_rl
 from snake_rl.buffers.rollout import Rollout
-from snake_rl.config import registry
+from snake_rl.config import folders
 from snake_rl.runs.run import open_checkpoint
 from snake_rl.runtime.inference import LocalInference
 from snake_rl.runtime.worker import Worker
@@ -19,7 +22,7 @@ TINY_ALPHAZERO = ("algo=alphazero", "algo.simulations=4", "algo.batch=16", "mode
 TINY_DQN = ("algo=dqn", "algo.batch=16", "algo.start=0", "algo.window=500", *TINY[1:])
 
 
-GAMES = [name for name in registry.names("env") if name not in ("gymnasium", "pettingzoo")]
+GAMES = [name for name in folders.names("env") if name not in ("gymnasium", "pettingzoo")]
 
 
 def local_worker(config, games, stream=(0, 0), workers=1):
@@ -56,11 +59,35 @@ def random_rollout(time, games, seed=0, version=0, shape=(5,), actions=3, seats=
     )
 
 
-def in_wandb(run):
-    """The config and the history of a run's one offline wandb run."""
+def wandb_records(run):
+    """Those of a run's one offline wandb run, in lists by their kind."""
     (file,) = run.path.glob(f"wandb/offline-run-*/run-{run.id}.wandb")
     command = [sys.executable, "-m", "wandb", "leet", "inspect", "--json", file]
     output = subprocess.check_output(command, env=os.environ | {"WANDB_ERROR_REPORTING": "false"})
-    records = [json.loads(line) for line in output.splitlines()]
-    config = next(r["run"]["config"]["update"] for r in records if "run" in r)
-    return config, [r["history"]["item"] for r in records if "history" in r]
+    records = defaultdict(list)
+    for line in output.splitlines():
+        for kind, record in json.loads(line).items():
+            records[kind].append(record)
+    return records
+
+
+def in_wandb(run):
+    """The config and the lines of metrics."""
+    records = wandb_records(run)
+    rows = [record["item"] for record in records["history"]]
+    return records["run"][0]["config"]["update"], [row for row in rows if "updates" in row]
+
+
+def tiny_run(folder, *settings):
+    """In this process."""
+    fixed = ["workers=0", "threads=1", "wandb.mode=disabled", f"run_dir={folder}"]
+    return snake_rl.train(*fixed, *settings)
+
+
+def refusal(main, capsys, *arguments):
+    """The one line with which an entry point turns these down."""
+    capsys.readouterr()
+    with pytest.raises(SystemExit, match="2"):
+        main([str(argument) for argument in arguments])
+    (line,) = capsys.readouterr().err.splitlines()
+    return line

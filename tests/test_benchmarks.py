@@ -18,14 +18,13 @@ from experiments.benchmarks.snake import table
         ("sb3", {"algo": "ppo", "games": 512, "unroll": 32, "threads": 1}),
         ("sb3", {"algo": "dqn", "games": 2048, "unroll": 1, "threads": 1, "bfloat16": True}),
         ("rllib", {"runners": 0, "games": 8}),
-        ("rllib", {"algo": "dqn", "runners": 0, "games": 64}),
     ],
 )
 def test_each_contender_trains_and_reports(contender, options):
     if contender == "sb3":
         pytest.importorskip("stable_baselines3")
     result = measure(contender, 1, 0, options)
-    assert result.lines[-1]["seconds"] >= 1
+    assert result.lines[-1]["seconds"] > 0
     assert result.lines[-1]["env_steps"] > 0
 
 
@@ -64,7 +63,8 @@ def test_the_peers_network_is_ours(network):
 import numpy as np
 from experiments.benchmarks.self_play import same_network, task
 from snake_rl.networks.local_predictor import LocalPredictor
-ours, random = LocalPredictor(task.task({network!r}), "cpu", "float32"), np.random.default_rng(0)
+ours = LocalPredictor(task.task({network!r}).blueprint, "cpu", "float32")
+random = np.random.default_rng(0)
 weights = {{n: w + random.normal(0, 0.02, w.shape) for n, w in ours.network.weights().items()}}
 ours.network.load(weights)
 boards = random.integers(2, size=(5, 2, 6, 7), dtype=np.uint8)

@@ -1,40 +1,38 @@
-"""snake-rl with its default settings, through the same call that the launcher makes."""
+"""snake-rl with its default settings, through the same calls that the launcher makes."""
 
 import tempfile
-import threading
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import snake_rl
 from experiments.benchmarks.trial import announce, run_trial
-from snake_rl.runs.run import Run
+from snake_rl.driver import Job, job_for, stages
+
+
+def relayed(
+    prepare: Callable[[Sequence[str]], Job],
+    seconds: float,
+    seed: int,
+    settings: dict[str, Any],
+    warm_up: bool = False,
+) -> None:
+    """Announces a run's metrics, counted from its first line if that is a `warm_up`."""
+    with tempfile.TemporaryDirectory() as folder:
+        fixed = {"seed": seed, "stop.seconds": seconds, "run_dir": folder, "wandb.mode": "offline"}
+        job = prepare([f"{key}={value}" for key, value in (fixed | settings).items()])
+        running, zero, ended = stages(job), {"env_steps": 0, "seconds": 0}, False
+        while not ended:
+            try:
+                line = next(running).line
+            except StopIteration as end:
+                line, ended = end.value.metrics[-1], True
+            if warm_up and not zero["seconds"] and not ended:
+                zero = line
+            else:
+                announce(line | {key: line[key] - zero[key] for key in ("env_steps", "seconds")})
 
 
 def train(seconds: float, seed: int, **settings: object) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        ended = threading.Event()
-        relay = threading.Thread(target=_relay, args=(Run(Path(folder)), ended))
-        relay.start()
-        try:
-            snake_rl.train(
-                *(f"{key}={value}" for key, value in settings.items()),
-                f"seed={seed}",
-                f"stop.seconds={seconds}",
-                f"run_dir={folder}",
-                "wandb.mode=offline",
-            )
-        finally:
-            ended.set()
-            relay.join()
-
-
-def _relay(run: Run, ended: threading.Event) -> None:
-    sent, last_look = 0, False
-    while not last_look:
-        last_look = ended.wait(0.5 if sent else 0.05)
-        lines = run.metrics
-        for line in lines[sent:]:
-            announce(line)
-        sent = len(lines)
+    relayed(job_for, seconds, seed, settings)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ class MaskedNetwork(nn.Module):
     def __init__(self, bfloat16: bool = False) -> None:
         super().__init__()
         self._bfloat16 = bfloat16
-        self.network = new_network(DEFAULTS)
+        self.network = new_network(DEFAULTS.blueprint)
 
     def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
         with torch.autocast("cpu", enabled=self._bfloat16):

@@ -22,12 +22,14 @@ def wait_until(condition: Callable[[], object], seconds: float = 180, every: flo
 
 
 class Launch:
-    """`python -m snake_rl.launch` in a process group of its own, as a shell would start it."""
+    """`python -m snake_rl.COMMAND` in a process group of its own, as a shell would start it."""
 
-    def __init__(self, *arguments: object, cwd: Path | None = None) -> None:
+    def __init__(
+        self, *arguments: object, cwd: Path | None = None, command: str = "launch"
+    ) -> None:
         self._mark = uuid.uuid4().hex
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "snake_rl.launch", *map(str, arguments)],
+            [sys.executable, "-m", f"snake_rl.{command}", *map(str, arguments)],
             cwd=cwd,
             env=os.environ | {"SNAKE_RL_TEST": self._mark, "SPT_NOENV": "1"},
             stdin=subprocess.DEVNULL,

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from snake_rl.config.registry import CONF, files
+from snake_rl.config.folders import CONF, files
 
 
 def describe() -> str:
@@ -21,4 +21,13 @@ def describe() -> str:
             )
             listed = f"{title}:\n{textwrap.indent(body, '  ')}"
             parts.append(listed if body else f"{group}={name} has no settings.\n")
-    return "\n".join(parts)
+    return "\n".join([*parts, experiments()])
+
+
+def experiments() -> str:
+    """Each is described by the first comment in its file."""
+    lines = ["Experiments, as experiment=NAME:"]
+    for name, path in sorted(files("experiment").items()):
+        about = re.search(r"(?m)^# (?!@)(.*)", path.read_text("utf-8-sig", errors="replace"))
+        lines.append(f"  {name:<16}{about[1] if about else ''}")
+    return "\n".join(lines)

@@ -13,9 +13,14 @@ from snake_rl.settings import Settings
 GROUPS = ("algo", "env", "model")
 
 
-def from_plain(values: Any, typed: bool = False) -> Config:
+def require_settings(values: Any) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise InputError("it holds no settings.")
+    return values
+
+
+def from_plain(values: Any, typed: bool = False) -> Config:
+    values = require_settings(values)
     groups = {group: registry.build(group, values.get(group), typed) for group in GROUPS}
     return registry.checked(Config, values | groups)
 

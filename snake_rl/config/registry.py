@@ -1,7 +1,6 @@
 """The algorithms, games and models that exist: one YAML file each, in a folder of `conf/`."""
 
 import difflib
-import os
 import pkgutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,36 +12,14 @@ import yaml
 from pydantic import ValidationError
 
 from snake_rl.algorithms.algorithm import Algorithm
+from snake_rl.config.folders import CONF, files, names
 from snake_rl.config.trust import trusted, trusted_file
 from snake_rl.errors import InputError
 from snake_rl.games.game import Environment, Game
 from snake_rl.networks.models import Model
 from snake_rl.settings import Settings
 
-_PACKAGE = Path(__file__).parent.parent
-# A wheel has conf/ inside the package; a clone has it beside.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 _BASES: dict[str, type[Settings]] = {"algo": Algorithm, "env": Environment, "model": Model}
-
-
-def users_conf() -> Path | None:
-    """The user's own folder of the same layout, if there is one."""
-    if not (named := os.environ.get("SNAKE_RL_CONF")):
-        folder = Path("conf").resolve()
-        return folder if folder.is_dir() and folder != CONF.resolve() else None
-    if not Path(named).is_dir():
-        raise InputError(f"SNAKE_RL_CONF={named} is not a folder.")
-    return Path(named).resolve()
-
-
-def files(group: str) -> dict[str, Path]:
-    """By name. One of ours comes before the user's, as it does in Hydra."""
-    folders = [folder / group for folder in (users_conf(), CONF) if folder]
-    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.yaml"))}
-
-
-def names(group: str) -> list[str]:
-    return sorted(files(group))
 
 
 def defaults(group: str, name: str, within: tuple[str, ...] = ()) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from snake_rl.algorithms.algorithm import Algorithm
 from snake_rl.games.game import NO_PLANES, Environment, Game
-from snake_rl.networks.models import Model
+from snake_rl.networks.models import Blueprint, Model
+from snake_rl.networks.optimiser_settings import OptimiserSettings
 from snake_rl.settings import Settings
 
-type Decay = Annotated[float, Field(ge=0, lt=1)]
 type Seconds = Annotated[float, Field(gt=0)]
 # YAML 1.1 reads 6e7 as text.
 type Steps = Annotated[
@@ -47,15 +47,6 @@ class Faults(Settings):
 class LadderSettings(Settings):
     share: float = Field(ge=0, le=0.5)
     games: int = Field(ge=2, le=10_000)
-
-
-class OptimiserSettings(Settings):
-    precondition: bool
-    beta1: Decay
-    beta2: Decay
-    max_gradient_norm: float = Field(gt=0)
-    refresh: int = Field(ge=1)
-    covariance_decay: Decay
 
 
 class WandbSettings(Settings):
@@ -103,6 +94,11 @@ class Config(Settings):
         spec = self.env.spec
         wanted = not spec.alike if self.networks == "auto" else self.networks == "by_seat"
         return wanted and spec.seats > 1
+
+    @property
+    def blueprint(self) -> Blueprint:
+        spec = self.env.spec
+        return Blueprint(self.model, spec, self.algo.heads(spec), self.by_seat, self.seed)
 
     @model_validator(mode="after")
     def _the_parts_suit_each_other(self) -> Self:

@@ -27,12 +27,6 @@ def sparkline(values: Sequence[float], width: int) -> str:
 
 def dashboard(title: str, line: dict[str, Any], scores: Sequence[float], columns: int) -> Panel:
     width = max(10, min(columns - 14, 62))
-    spent, legend = Text(), Text()
-    for activity, colour in _ACTIVITIES.items():
-        share = line[f"time_{activity}"]
-        spent.append("━" * int(share * width), colour)
-        legend.append(f"{activity} {share:.0%}  ", colour)
-
     table = Table.grid(padding=(0, 2))
     table.add_column(style="dim", width=8)
     table.add_column(width=width)
@@ -44,17 +38,28 @@ def dashboard(title: str, line: dict[str, Any], scores: Sequence[float], columns
     )
     table.add_row("trend", Text(sparkline(scores, width), "cyan"))
     table.add_row("", f"[bold]{score(line)}[/], {count(line['episodes'])} episodes")
-    table.add_row(
-        "speed",
-        f"[bold]{count(line['steps_per_second'])} steps/s[/], "
-        f"lag {line['mean_lag']:.1f} updates (at most {line['max_lag']})",
-    )
+    table.add_row("speed", f"[bold]{count(line['steps_per_second'])} steps/s")
     if "simulations_per_second" in line:
         simulations, calls = line["simulations_per_second"], line["network_calls_per_second"]
         table.add_row(
             "search", f"{count(simulations)} simulations/s, {count(calls)} network calls/s"
         )
+    if "mean_lag" in line:  # another library does not tell
+        _add_work(table, line, width)
+    return Panel(table, title=Text(title), title_align="left", expand=False)
+
+
+def _add_work(table: Table, line: dict[str, Any], width: int) -> None:
+    spent, legend = Text(), Text()
+    for activity, colour in _ACTIVITIES.items():
+        share = line[f"time_{activity}"]
+        spent.append("━" * int(share * width), colour)
+        legend.append(f"{activity} {share:.0%}  ", colour)
+
     table.add_row("learner", spent)
     table.add_row("", legend)
-    table.add_row("workers", f"playing {line['time_playing']:.0%} of the time")
-    return Panel(table, title=Text(title), title_align="left", expand=False)
+    table.add_row(
+        "workers",
+        f"playing {line['time_playing']:.0%} of the time, "
+        f"lag {line['mean_lag']:.1f} updates (at most {line['max_lag']})",
+    )

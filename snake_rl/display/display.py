@@ -11,8 +11,9 @@ from rich.live import Live
 from snake_rl.config.plain import choice
 from snake_rl.config.schema import Config
 from snake_rl.display.dashboard import dashboard
-from snake_rl.display.text import closing_lines, progress_line, skill
+from snake_rl.display.text import closing_lines, progress_line
 from snake_rl.runs.run import Run
+from snake_rl.runs.skill import skill
 
 _LINE_EVERY = 5.0  # seconds
 
@@ -40,20 +41,21 @@ class Display:
             self._printed = line["seconds"]
             self._say(progress_line(line))
 
-    def ended(self, summary: dict[str, Any]) -> None:
+    def ended(self, summary: dict[str, Any], playable: bool) -> None:
         if self._live:
             self._live.stop()
-        self._say(closing_lines(self._run, summary))
+        self._say(closing_lines(self._run, summary, playable))
 
     def _say(self, text: str) -> None:
         self._console.out(text, highlight=False)
 
 
 @contextmanager
-def open_display(config: Config, run: Run) -> Iterator[Display]:
-    console = Console()
-    title = f"{choice(config, 'algo')} on {choice(config, 'env')}"
-    animated = console.is_terminal and not console.is_dumb_terminal
+def open_display(config: Config, run: Run, quiet: bool = False) -> Iterator[Display]:
+    console = Console(quiet=quiet)
+    algo = "{library} {algo}".format(**run.baseline) if run.baseline else choice(config, "algo")
+    title = f"{algo} on {choice(config, 'env')}"
+    animated = not quiet and console.is_terminal and not console.is_dumb_terminal
     live = Live(console=console, refresh_per_second=2) if animated else None
     try:
         yield Display(title, run, console, live)

@@ -1,6 +1,5 @@
 """Figures and results as plain text."""
 
-import math
 import os
 import shlex
 import shutil
@@ -32,41 +31,33 @@ def score(line: dict[str, Any]) -> str:
     return f"score {line['mean_score']:.1f}{wins}"
 
 
-def skill(line: dict[str, Any]) -> float | None:
-    """One figure that rises as the agent gets better."""
-    if "ladder_score" in line:
-        return float(math.log2(line["ladder_playouts"]) + 2 * line["ladder_score"])
-    return line.get("mean_score")
-
-
 def seconds_left(line: dict[str, Any]) -> float:
     """0 until there is any progress to judge by."""
     return float(line["progress"] and line["seconds"] * (1 - line["progress"]) / line["progress"])
 
 
 def progress_line(line: dict[str, Any]) -> str:
+    lag = f", lag {line['mean_lag']:.1f}" if "mean_lag" in line else ""
     return (
         f"{line['progress']:4.0%}  {count(line['env_steps'])} steps in {clock(line['seconds'])}, "
         f"{clock(seconds_left(line))} left | {score(line)} | "
-        f"{count(line['steps_per_second'])} steps/s, lag {line['mean_lag']:.1f}"
+        f"{count(line['steps_per_second'])} steps/s{lag}"
     )
 
 
-def _this_python() -> str:
-    """A command for this interpreter that will work in the user's shell, as short as can be."""
+def command(module: str, *arguments: object) -> str:
+    """One of ours, to paste into the user's shell, as short as can be."""
+    path = Path(sys.executable)
     # `uv run` puts the environment on the PATH for this process alone.
     if shutil.which("python") == sys.executable and "UV" not in os.environ:
-        return "python"
-    path = Path(sys.executable)
-    return shlex.quote(
-        str(path.relative_to(Path.cwd()) if Path.cwd() in path.parents[1:] else path)
-    )
+        path = Path("python")
+    elif Path.cwd() in path.parents[1:]:
+        path = path.relative_to(Path.cwd())
+    return shlex.join(map(str, [path, "-m", f"snake_rl.{module}", *arguments]))
 
 
-def closing_lines(run: Run, summary: dict[str, Any]) -> str:
+def closing_lines(run: Run, summary: dict[str, Any], playable: bool) -> str:
     steps = summary["env_steps"]
-    python = _this_python()
-    resume = f"{python} -m snake_rl.launch {shlex.quote(f'resume={run.path}')}"
     lines = [
         f"{summary['status'].capitalize()} after {count(steps)} steps in "
         f"{clock(summary['seconds'])} ({count(summary['steps_per_second'])} steps/s); "
@@ -74,7 +65,12 @@ def closing_lines(run: Run, summary: dict[str, Any]) -> str:
         f"The run is in {run.path}",
     ]
     if run.checkpoints:
-        lines += [f"Evaluate it: {python} -m snake_rl.evaluate {shlex.quote(str(run.path))}"]
+        lines.append(f"Evaluate it: {command('evaluate', run.path)}")
+        if playable:
+            lines.append(f"Watch, play: {command('play', run.path)}")
+    resume = command("launch", f"resume={run.path}")
+    if run.baseline:
+        return "\n".join(lines)
     if summary["status"] == "finished":
         return "\n".join([*lines, f"Train on:    {resume} stop.steps={2 * steps}"])
     return "\n".join([*lines, f"Resume it:   {resume}"])

@@ -61,15 +61,15 @@ class Encoding:
             observation = observation[_CONTENT] if self._keys == [_CONTENT] else observation
         return observation if self._boxed else spaces.flatten(self._space, observation), mask
 
-    def encoded(self, raw: Array) -> Array:
-        """[batch, *raw_shape] to [batch, *shape], both of `dtype`."""
-        scaled: Array = raw * self._scale
+    def encoded(self, raw: Any, library: Any = np) -> Any:
+        """[batch, *raw_shape] to [batch, *shape], both of `dtype`. `library` is NumPy or torch."""
+        scaled = raw * library.asarray(self._scale)
         if self.dtype == "float32":
             # Any range then suits a network, with no running statistics to share or store.
-            scaled = np.copysign(np.log1p(np.abs(scaled)), scaled)
+            scaled = library.sign(scaled) * library.log1p(abs(scaled))
         if self._channels_last:
-            scaled = np.moveaxis(scaled, 3, 1)
-        return np.ascontiguousarray(scaled).reshape(len(raw), *self.shape)
+            scaled = library.moveaxis(scaled, 3, 1)
+        return scaled.reshape(raw.shape[0], *self.shape)
 
     def is_one(self, observation: Any) -> bool:
         """As opposed to a list or array of observations."""

@@ -35,20 +35,20 @@ class Gymnasium(Outside):
 
 class _Session:
     def __init__(self, env: Any) -> None:
-        self._env = env
+        self.env = env
         self.seat = 0
 
     def seats(self) -> dict[str, tuple[gymnasium.Space[Any], gymnasium.Space[Any]]]:
-        return {"first": (self._env.observation_space, self._env.action_space)}
+        return {"first": (self.env.observation_space, self.env.action_space)}
 
     def reset(self, seed: int | None) -> None:
-        self.observation, self.info = self._env.reset(seed=seed)
+        self.observation, self.info = self.env.reset(seed=seed)
         self.ending = _NONE
 
     def step(self, action: int) -> float:
-        self.observation, reward, terminated, truncated, self.info = self._env.step(action)
+        self.observation, reward, terminated, truncated, self.info = self.env.step(action)
         self.ending = _TERMINAL if terminated else _TRUNCATED if truncated else _NONE
         return float(reward)
 
     def close(self) -> None:
-        self._env.close()
+        self.env.close()

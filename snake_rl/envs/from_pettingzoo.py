@@ -49,31 +49,31 @@ class _Session:
     """An agent that leaves early makes no more moves. The episode ends when none is left."""
 
     def __init__(self, env: Any, time_limit: int) -> None:
-        self._env, self._time_limit = env, time_limit
+        self.env, self._time_limit = env, time_limit
         self._agents = list(env.possible_agents)
 
     def seats(self) -> dict[str, tuple[Space[Any], Space[Any]]]:
-        env = self._env
+        env = self.env
         return {str(a): (env.observation_space(a), env.action_space(a)) for a in self._agents}
 
     def reset(self, seed: int | None) -> None:
-        self._env.reset(seed=seed)
+        self.env.reset(seed=seed)
         self._steps = 0
         self._settle()
 
     def step(self, action: int) -> list[float]:
-        self._env.step(action)
+        self.env.step(action)
         self._steps += 1
-        given = self._env.rewards
+        given = self.env.rewards
         rewards = [float(given.get(agent, 0)) for agent in self._agents]
         self._settle()
         return rewards
 
     def close(self) -> None:
-        self._env.close()
+        self.env.close()
 
     def _settle(self) -> None:
-        env = self._env
+        env = self.env
         terminated, truncated = env.terminations, env.truncations
         playing = [agent for agent in env.agents if not (terminated[agent] or truncated[agent])]
         if playing:

@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium import Space
 from pydantic import Field, JsonValue
 
-from snake_rl.arrays import Array, Bools, Floats, Ints, State
+from snake_rl.arrays import Array, Bools, Bytes, Floats, Ints, State
 from snake_rl.envs.encoding import Encoding, encodings
 from snake_rl.envs.table import GameTable, Table, Turn
 from snake_rl.errors import InputError, TrainingError
@@ -22,6 +22,7 @@ from snake_rl.games.game import NO_PLANES, Ending, Environment, Game, Spec
 class Session(Protocol):
     """One environment, which always stands at a seat's turn or at an episode's end."""
 
+    env: Any  # the other library's
     observation: Any
     info: dict[str, Any]
     seat: int
@@ -116,7 +117,7 @@ class OutsideTable:
     def turn(self, games: Ints) -> Turn:
         spec, seat = self._spec, self.seat[games]
         if spec.seats == 1:
-            observation = self._encodings[0].encoded(self._raw[0][games])
+            observation = np.ascontiguousarray(self._encodings[0].encoded(self._raw[0][games]))
         else:
             observation = np.zeros((len(games), *spec.observation_shape), spec.dtype)
             for index, encoding in enumerate(self._encodings):
@@ -142,6 +143,9 @@ class OutsideTable:
             return returns[:, 0], returns[:, 0] > returns[:, 1:].max(axis=1)
         won = [bool(self._sessions[game].info.get("is_success")) for game in games]
         return returns[:, 0], np.array(won, np.bool_)
+
+    def picture(self, game: int) -> Bytes:
+        return np.array(self._sessions[game].env.render(), np.uint8)[..., :3]
 
     def reset(self, games: Ints) -> None:
         for game in games.tolist():

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from snake_rl.arrays import Array, Bools, Floats, Ints, State
+from snake_rl.arrays import Array, Bools, Bytes, Floats, Ints, State
 from snake_rl.games.game import ENDING, RANDOM, SEAT, Game, States
 
 SEEDS = 2**31  # a game's seed is below this, which every library takes
@@ -60,6 +60,9 @@ class Table(Protocol):
     def outcome(self, games: Ints, returns: Floats) -> tuple[Array, Bools]:
         """The first seat's score, and whether it won. `returns`: [games, seats]."""
 
+    def picture(self, game: int) -> Bytes:
+        """[height, width, 3]"""
+
     def reset(self, games: Ints) -> None: ...
 
     def state(self) -> State:
@@ -96,6 +99,9 @@ class GameTable:
     def outcome(self, games: Ints, returns: Floats) -> tuple[Array, Bools]:
         rows = self.states.take(games, axis=0)
         return self._game.score(rows), self._game.won(rows)
+
+    def picture(self, game: int) -> Bytes:
+        return self._game.picture(self.states[game])
 
     def reset(self, games: Ints) -> None:
         which = np.zeros(len(self.states), np.bool_)

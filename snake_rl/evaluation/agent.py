@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from snake_rl.arrays import Floats, Ints
 from snake_rl.envs.outside import Outside
-from snake_rl.envs.table import Player
+from snake_rl.envs.table import Player, Turn
 from snake_rl.errors import InputError
 from snake_rl.evaluation.limits import require_game, require_within
 from snake_rl.evaluation.players import network_player
@@ -39,7 +39,7 @@ class Agent:
         self.config = config = checkpoint.config
         self.env_steps = checkpoint.env_steps
         self.env = config.env
-        self.predictor = LocalPredictor(config, device, "float32", checkpoint.weights)
+        self.predictor = LocalPredictor(config.blueprint, device, "float32", checkpoint.weights)
         self.behaviour = config.algo.behaviour(self.env, self.predictor)
 
     @property
@@ -96,6 +96,10 @@ class Agent:
         if wanted is None:
             return self.config.algo.usual_simulations()
         return require_within("simulations", wanted, 0, MOST_SIMULATIONS)
+
+    def exploring(self, turn: Turn, random: np.random.Generator) -> Ints:
+        """The Player that plays as in training."""
+        return self.behaviour.explore(turn, random)[0]
 
     def player(self, simulations: int | None) -> Player:
         return network_player(self.config, self.predictor, self.simulations(simulations))

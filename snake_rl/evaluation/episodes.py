@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from snake_rl.arrays import Ints
 from snake_rl.envs.episodes import averages
-from snake_rl.envs.table import Turn
 from snake_rl.evaluation.limits import evaluation_stream
 from snake_rl.evaluation.play import Record, play
 from snake_rl.evaluation.statistics import wilson_interval
@@ -24,10 +22,8 @@ def evaluate(
     simulations: int = 0,
     record: Record | None = None,
 ) -> dict[str, Any]:
-    def exploring(turn: Turn, random: np.random.Generator) -> Ints:
-        return agent.behaviour.explore(turn, random)[0]
 
-    player = exploring if sample else agent.player(simulations)
+    player = agent.exploring if sample else agent.player(simulations)
     results = play(agent.env, player, episodes, evaluation_stream(seed), record=record)
     wins = results.episodes[results.episodes["won"]]
     return {

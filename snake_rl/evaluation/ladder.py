@@ -28,7 +28,9 @@ class Ladder:
     def __init__(self, config: Config) -> None:
         self._game, self._settings = require_game(config.env, "the ladder"), config.ladder
         self._config = config
-        self._predictors = [LocalPredictor(config, config.device, config.precision) for _ in "ab"]
+        self._predictors = [
+            LocalPredictor(config.blueprint, config.device, config.precision) for _ in "ab"
+        ]
         self._random = np.random.default_rng(np.random.SeedSequence(config.seed, spawn_key=[0x1AD]))
         self._playouts = _FIRST_PLAYOUTS
         self._spent = self._next_cost = 0.0  # seconds
@@ -78,3 +80,7 @@ class Ladder:
     def _player(self, index: int, weights: Weights) -> Player:
         self._predictors[index].network.load(weights)
         return network_player(self._config, self._predictors[index], 0)
+
+
+def ladder_for(config: Config) -> Ladder | None:
+    return Ladder(config) if config.env.kind == "board" and config.ladder.share else None

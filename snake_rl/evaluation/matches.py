@@ -10,13 +10,15 @@ from snake_rl.envs.table import Player
 from snake_rl.evaluation.limits import require_within
 from snake_rl.evaluation.play import Record, play
 from snake_rl.evaluation.statistics import wilson_interval
-from snake_rl.games.game import Environment, Game
+from snake_rl.games.game import Environment
 
 
-def usual_opening(env: Environment) -> int:
-    """Enough random moves to vary the games, and few enough to leave most of them open."""
+def opening_of(env: Environment, wanted: int | None) -> int:
+    """By default, enough random moves to vary a match, and few enough to leave most games open."""
+    if wanted is not None:
+        return require_within("opening", wanted, 0, 1024)
     _, rows, columns = env.spec.planes
-    return max(1, min(4, rows * columns // 9)) if isinstance(env, Game) else 0
+    return max(1, min(4, rows * columns // 9)) if env.kind == "board" else 0
 
 
 def match(
@@ -33,7 +35,7 @@ def match(
 
     It wins a game if its return is above every other seat's.
     """
-    opening = usual_opening(env) if opening is None else require_within("opening", opening, 0, 1024)
+    opening = opening_of(env, opening)
     seats = seats or range(env.spec.seats)
     results = play(env, player, games, random, opponent, seats, opening, record)
     returns, own = results.episodes["returns"], results.seat[:, None] == np.arange(env.spec.seats)

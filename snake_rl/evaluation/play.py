@@ -49,11 +49,11 @@ def play(
         mine = seat[first : first + at_once * len(seats)]
         seeds = random.integers(SEEDS, size=len(mine[:: len(seats)]))
         deal = np.arange(len(mine)) // len(seats)
-        opened = _openings(env, seeds, opening, random)[:, deal]
+        opened = openings(env, seeds, opening, random)[:, deal]
         returns = np.zeros((len(mine), env.spec.seats), np.float32)
         length, log = np.zeros(len(mine), np.int64), []
         with closing(open_table(env, seeds[deal])) as table:
-            for due, action in _moves(table, opened, mine, player, opponent, random):
+            for due, action in moves_to_make(table, opened, mine, player, opponent, random):
                 returns[due] += table.move(due, action)
                 length[due] += 1
                 log += [(due, action)] if record else []
@@ -79,7 +79,7 @@ def play(
     return Results(np.concatenate(episodes), np.concatenate(endings), seat)
 
 
-def _openings(env: Environment, seeds: Ints, moves: int, random: np.random.Generator) -> Ints:
+def openings(env: Environment, seeds: Ints, moves: int, random: np.random.Generator) -> Ints:
     """As `open_randomly` gives them."""
     if not moves:
         return np.empty((0, len(seeds)), np.int32)
@@ -87,7 +87,7 @@ def _openings(env: Environment, seeds: Ints, moves: int, random: np.random.Gener
     return open_randomly(game, GameTable(game, seeds).states, np.full(len(seeds), moves), random)
 
 
-def _moves(
+def moves_to_make(
     table: Table,
     opened: Ints,
     mine: Ints,

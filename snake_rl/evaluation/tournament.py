@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-import snake_rl
 from snake_rl.errors import InputError
 from snake_rl.evaluation.matches import match
 from snake_rl.evaluation.statistics import Z_95, elo_ratings
+from snake_rl.runs.checkpoint import read_checkpoint
 from snake_rl.runs.run import Run
 
 _MOST_PLAYERS = 10  # spread evenly over the run
@@ -26,7 +26,9 @@ def tournament(
     if len(paths := run.checkpoints) < 2:
         raise InputError(f"--elo needs a run folder with two checkpoints or more, not {run.path}.")
     picks = np.linspace(0, len(paths) - 1, min(len(paths), _MOST_PLAYERS)).round().astype(int)
-    agents = [snake_rl.load(paths[pick], device) for pick in picks]
+    from snake_rl.evaluation.agent import Agent
+
+    agents = [Agent(read_checkpoint(paths[pick]), device) for pick in picks]
     points = np.zeros((len(agents), len(agents)))
     for one, other in itertools.combinations(range(len(agents)), 2):
         players = agents[one].player(simulations), agents[other].player(simulations)

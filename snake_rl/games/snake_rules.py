@@ -152,9 +152,41 @@ class SnakeRules(Game):
         colours = np.where(freshness > 0, _TAIL + freshness * np.subtract(_NECK, _TAIL), _BOARD)
         colours[state[FOOD]] = _FOOD
         colours[state[HEAD]] = _HEAD
+        # A cell is three by three parts. An edge is filled where the body goes on across it.
+        life = self._board(state[GRID:])
+        around = np.pad(life, 1)
+        filled = np.zeros((self.size, 3, self.size, 3), np.bool_)
+        filled[:, 1, :, 1] = True
+        for row, column in ((0, 1), (1, 0), (1, 2), (2, 1)):
+            beside = around[row : row + self.size, column : column + self.size]
+            filled[:, row, :, column] = (abs(life - beside) == 1) & (life > 0) & (beside > 0)
+        parts = np.where(filled[..., None], self._board(colours)[:, None, :, None], _BOARD)
         pixels = 320 // self.size
-        tile = np.pad(np.ones((pixels - 2, pixels - 2, 1), np.uint8), ((1, 1), (1, 1), (0, 0)))
-        return np.kron(self._board(colours), tile).astype(np.uint8)
+        edge = max(1, pixels // 8)
+        sizes = np.tile([edge, pixels - 2 * edge, edge], self.size)
+        small = parts.astype(np.uint8).reshape(3 * self.size, 3 * self.size, 3)
+        return small.repeat(sizes, axis=1).repeat(sizes, axis=0)
+
+    def body(self, state: Row) -> Ints:
+        """[length, 2]: the row and column of each cell, from the head to the tail."""
+        life = self._board(state[GRID:])
+        return np.argwhere(life)[np.argsort(-life[life > 0])]
+
+    def food(self, state: Row) -> tuple[int, int]:
+        row, column = divmod(int(state[FOOD]), self.size + 2 * MARGIN)
+        return row - MARGIN, column - MARGIN
+
+    def directions(self, state: Row) -> list[int]:
+        """Where each move leads: UP, RIGHT, DOWN or LEFT."""
+        heading = int(state[HEADING])
+        return [(heading + turn) % 4 for turn in (-1, 0, 1)] if self.relative_moves else [*range(4)]
+
+    def steer(self, state: Row, direction: int | None) -> int:
+        """The move for an arrow key. With none, or one that points back, the snake goes ahead."""
+        heading = int(state[HEADING])
+        if direction is None or direction == (heading + 2) % 4:
+            direction = heading
+        return self.directions(state).index(direction)
 
     def _board(self, grid: Array) -> Array:
         """Values for each grid index, as [row, column, ...] without the margin."""

@@ -50,7 +50,7 @@ class _LineReader(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         """[batch, planes × cells] to [batch, channels × cells]. Inside, the batch comes last."""
-        channels, batch = len(self.table), len(planes)
+        channels, batch = len(self.table), planes.shape[0]
         stones = planes.T.contiguous().unflatten(0, (self._planes, -1))
         both = torch.add(stones[0].float(), stones[1], alpha=self._counts)
         entry = (self.lines.float() @ both).round_().long().clamp_(max=self._counts**2 - 1)

@@ -31,6 +31,17 @@ class Model(Settings):
     def torso(self, spec: Spec) -> Torso: ...
 
 
+@dataclass(frozen=True)
+class Blueprint:
+    """All that a run's networks are built from."""
+
+    model: Model
+    spec: Spec
+    heads: dict[str, Head]
+    by_seat: bool
+    seed: int
+
+
 class MLP(Model):
     hidden: list[Width] = Field(min_length=1, max_length=64)
 

@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from snake_rl.arrays import Array, Ints, Weights
-from snake_rl.config.schema import Config
 from snake_rl.games.game import Spec
-from snake_rl.networks.models import Head, Model
+from snake_rl.networks.models import Blueprint, Head, Model
 from snake_rl.networks.torsos import initialised
 
 
@@ -85,11 +84,10 @@ class BySeat(Networks):
         }
 
 
-def new_network(config: Config) -> Networks:
+def new_network(blueprint: Blueprint) -> Networks:
     """With the run's initial weights. Torch's global random stream is left as it was."""
-    spec = config.env.spec
     with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(config.seed)
-        count = spec.seats if config.by_seat else 1
-        networks = [Network(config.model, spec, config.algo.heads(spec)) for _ in range(count)]
-    return BySeat(networks) if config.by_seat else networks[0]
+        torch.default_generator.manual_seed(blueprint.seed)
+        count = blueprint.spec.seats if blueprint.by_seat else 1
+        networks = [Network(blueprint.model, blueprint.spec, blueprint.heads) for _ in range(count)]
+    return BySeat(networks) if blueprint.by_seat else networks[0]

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from snake_rl.arrays import State, Weights
-from snake_rl.config.schema import OptimiserSettings
+from snake_rl.networks.optimiser_settings import OptimiserSettings
 
 _LONGEST_ROTATED_SIDE = 1024  # an eigendecomposition costs the cube of it
 _MEASURE_EVERY = 2  # updates

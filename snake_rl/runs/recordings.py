@@ -12,7 +12,7 @@ from snake_rl.config.plain import differences, name_of
 from snake_rl.envs.table import SEEDS
 from snake_rl.errors import InputError
 from snake_rl.games.game import Environment
-from snake_rl.runs.files import replacing, text_of
+from snake_rl.runs.files import replacing, save, text_of
 
 FORMAT_VERSION = 1
 MOST_BYTES = 100_000_000
@@ -44,17 +44,29 @@ def recording(path: Path, env: Environment) -> Iterator[Callable[[Recorded], Non
     path = path.expanduser()
     if path.exists():
         raise InputError(f"{path} exists already. Record to a new file.")
-    header = {"format_version": FORMAT_VERSION, "env": name_of("env", env)}
     try:
         with replacing(path) as file:
 
             def record(game: Recorded) -> None:
                 file.write(game.model_dump_json().encode() + b"\n")
 
-            file.write(json.dumps(header | {"settings": env.model_dump()}).encode() + b"\n")
+            file.write(_header(env))
             yield record
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
+
+
+def add_recording(path: Path, env: Environment, game: Recorded) -> int:
+    """To a new file, or to one of the same game. Returns how many it then holds."""
+    earlier = len(read_recordings(path, env)) if path.exists() else 0
+    text = path.read_bytes().rstrip() + b"\n" if earlier else _header(env)
+    save(path, text + game.model_dump_json().encode() + b"\n")
+    return earlier + 1
+
+
+def _header(env: Environment) -> bytes:
+    header = {"format_version": FORMAT_VERSION, "env": name_of("env", env)}
+    return json.dumps(header | {"settings": env.model_dump()}).encode() + b"\n"
 
 
 def read_recordings(path: Path, env: Environment) -> dict[int, Recorded]:

@@ -2,13 +2,14 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from snake_rl.config.plain import from_plain
+from snake_rl.config.plain import dotted, from_plain, require_settings
 from snake_rl.config.schema import Config
 from snake_rl.errors import InputError
 from snake_rl.runs.checkpoint import Checkpoint, read_checkpoint
@@ -30,27 +31,38 @@ class Run:
     @property
     def id(self) -> str:
         """Unique to this run, and wandb's id for it."""
-        return self._identity()[0]
+        return str(self._identity()["id"])
 
-    def _identity(self) -> tuple[str, int]:
-        """The id and the format version."""
+    @property
+    def baseline(self) -> dict[str, Any] | None:
+        """If another library did the training: its name, `algo` and own `settings`."""
+        return self._identity().get("baseline")
+
+    def _identity(self) -> dict[str, Any]:
         file = self.path / IDENTITY
         if not file.exists():
             problem = f"has no {IDENTITY}" if self.path.exists() else "does not exist"
             raise InputError(f"{self.path} is not a run folder: it {problem}.")
         try:
-            identity = json.loads(file.read_bytes())
-            version = require_known_format(identity["format_version"])
-            return str(identity["id"]), version
+            identity: dict[str, Any] = json.loads(file.read_bytes())
+            require_known_format(identity["format_version"])
+            return identity | {"id": identity["id"]}
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"cannot read {file}: {error}") from None
 
     @property
     def config(self) -> Config:
-        _, version = self._identity()
-        file = self.path / CONFIG
+        return self._stored(from_plain)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The config by dotted keys, unchecked, so that it imports no code."""
+        return self._stored(lambda values: dotted(require_settings(values)))
+
+    def _stored[T](self, read: Callable[[Any], T]) -> T:
+        version, file = self._identity()["format_version"], self.path / CONFIG
         try:
-            return from_plain(upgraded_config(yaml.safe_load(file.read_bytes()), version))
+            return read(upgraded_config(yaml.safe_load(file.read_bytes()), version))
         except (OSError, yaml.YAMLError, InputError) as error:
             raise InputError(f"cannot use {file}: {error}") from None
 

@@ -1,25 +1,24 @@
-"""A run's config and metrics in wandb, with never a prompt."""
+"""A run in wandb, with never a prompt and never a wait."""
 
+import io
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+import queue
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal
-from unittest import mock
 
 from snake_rl.config.plain import to_plain
 from snake_rl.config.schema import Config
 from snake_rl.errors import InputError
 from snake_rl.runs.run import Run
+from snake_rl.runs.skill import skill
+from snake_rl.version import code_version
 
 type Mode = Literal["online", "offline", "disabled"]
 
-
-@dataclass(frozen=True)
-class Tracker:
-    log: Callable[[dict[str, Any]], None]
-    description: str
-    news: list[str] = field(default_factory=list)  # for the user; whoever tells it clears it
+_PATIENCE = 20  # seconds, for going online and again for finishing
 
 
 def choose_mode(config: Config) -> Mode:
@@ -28,88 +27,123 @@ def choose_mode(config: Config) -> Mode:
         mode = os.environ.get("WANDB_MODE", mode)
     if mode == "disabled":
         return "disabled"
+    # wandb sends crash reports to its makers by default, even when it is offline.
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     if mode in ("offline", "dryrun"):
         return "offline"
-    with _quietly():
-        import wandb
+    import wandb
 
-        try:
-            if wandb.login(prompt=False, verify=False):
-                return "online"
-        except wandb.Error as error:
-            raise InputError(f"wandb: {error} Log in again, or use wandb.mode=offline.") from None
+    try:
+        wandb.setup(wandb.Settings(silent=True))
+        if wandb.login(prompt=False, verify=False):
+            return "online"
+    except wandb.Error as error:
+        raise InputError(f"wandb: {error} Log in again, or use wandb.mode=offline.") from None
     if config.wandb.mode == "online":
         raise InputError("wandb.mode=online, but nobody is logged in. Run `wandb login`.")
     return "offline"
 
 
-@contextmanager
-def tracking(run: Run, config: Config, mode: Mode) -> Iterator[Tracker]:
-    if mode == "disabled":
-        yield Tracker(lambda metrics: None, "disabled")
-        return
-    with _quietly():
-        import wandb
+class Tracker:
+    """Every call to wandb is made by a thread of its own, so no outage can hold up training."""
 
-        def start(mode: Mode) -> wandb.Run:
-            _set_aside_offline_runs(run)
-            return wandb.init(
-                mode=mode,
-                id=run.id,
-                resume="allow" if mode == "online" else None,
-                reinit="create_new",
-                name=run.path.resolve().name,
-                dir=run.path.resolve(),  # wandb's service keeps the folder that it started in
-                config=to_plain(config),
-                project=config.wandb.project,
-                entity=config.wandb.entity,
-                group=config.wandb.group,
-                settings=wandb.Settings(
-                    silent=True, console="off", init_timeout=20, finish_timeout=20
-                ),
-            )
+    def __init__(self, run: Run, config: Config, mode: Mode) -> None:
+        self.mode = mode
+        self._run, self._config = run, config
+        self._calls: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+        self._news: list[str] = []
+        self._reached = -1, -1
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        if mode != "disabled":
+            import wandb  # here, or it would compete with training for the interpreter
 
+            self._wandb: Any = wandb
+            self._thread.start()
+            self._later(self._start)
+            for line in run.metrics:
+                self.log(line)
+
+    def __enter__(self) -> Tracker:
+        return self
+
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        if self.mode != "disabled":
+            self._later(lambda: self._tracked.finish(int(kind is not None)))
+            self._calls.put(None)
+            self._thread.join(3 * _PATIENCE)
+
+    def log(self, line: dict[str, Any]) -> None:
+        def send() -> None:
+            if (place := (line["env_steps"], line["updates"])) > self._reached:
+                self._reached, level = place, skill(line)
+                self._tracked.log(line if level is None else line | {"skill": level})
+
+        self._later(send)
+
+    def keep(self, checkpoint: Path, clip: bytes | None) -> None:
+        """The run's last checkpoint, and a GIF of it at play."""
+
+        def send() -> None:
+            artifact = self._wandb.Artifact(f"checkpoint-{self._run.id}", type="model")
+            # Without these two options, wandb keeps two more copies in the user's home.
+            artifact.add_file(str(checkpoint.resolve()), skip_cache=True, policy="immutable")
+            self._tracked.log_artifact(artifact)
+            if clip:
+                video = self._wandb.Video(io.BytesIO(clip), format="gif")
+                self._tracked.log({"clip": video, "env_steps": self._reached[0]})
+
+        self._later(send)
+
+    def news(self) -> list[str]:
+        """For the user, since the last call."""
+        return [self._news.pop(0) for _ in range(len(self._news))]
+
+    def _later(self, call: Callable[[], object]) -> None:
+        if self._thread.is_alive():
+            self._calls.put(call)
+
+    def _work(self) -> None:
         try:
-            tracked = start(mode)
-            description = str(tracked.url) if mode == "online" else "offline"
-        except wandb.Error as error:
-            tracked = start("offline")
-            description = f"offline, because going online failed: {error}"
-    tracked.define_metric("*", step_metric="env_steps")
-    # An online run that is resumed says how far it got, which may be before or after our folder.
-    summary: Any = tracked.summary
-    reached = summary.get("env_steps", -1), summary.get("updates", -1)
-
-    news: list[str] = []
-    broken = False
-
-    def attempt(call: Callable[[], object]) -> None:
-        """wandb's service can die: a job that is stopped loses it first. The run goes on."""
-        nonlocal broken
-        try:
-            if not broken:
+            while call := self._calls.get():
                 call()
-        except Exception as error:
-            broken = True
-            news.append(f"Warning: wandb has stopped ({error}). metrics.jsonl gets every line.")
-
-    def log(line: dict[str, Any]) -> None:
-        nonlocal reached
-        if (place := (line["env_steps"], line["updates"])) > reached:
-            reached = place
-            attempt(lambda: tracked.log(line))
-
-    for line in run.metrics:
-        log(line)
-    exit_code = 1
-    try:
-        yield Tracker(log, description, news)
-        exit_code = 0
-    finally:
-        attempt(lambda: tracked.finish(exit_code))
-        if broken:
+        except Exception as error:  # wandb's service can die: a job that is stopped loses it first
+            self._news.append(
+                f"Warning: wandb has stopped ({error}). metrics.jsonl gets every line."
+            )
             with suppress(Exception):
-                wandb.teardown()  # or it raises again when Python exits
+                self._wandb.teardown()  # or it raises again when Python exits
+
+    def _start(self) -> None:
+        try:
+            self._tracked = self._opened(self.mode)
+            self._news += [f"wandb: {self._tracked.url}"] if self.mode == "online" else []
+        except self._wandb.Error as error:
+            self._tracked = self._opened("offline")
+            self._news.append(f"wandb: offline, because going online failed: {error}")
+        self._tracked.define_metric("*", step_metric="env_steps")
+        # A resumed online run says how far it got, which may be before or after our folder.
+        summary = self._tracked.summary
+        self._reached = summary.get("env_steps", -1), summary.get("updates", -1)
+
+    def _opened(self, mode: Mode) -> Any:
+        run, config = self._run, self._config
+        _set_aside_offline_runs(run)
+        about: dict[str, Any] = {"code": code_version()}
+        about |= {"baseline": run.baseline} if run.baseline else {}
+        where = {"id": run.id, "project": config.wandb.project, "entity": config.wandb.entity}
+        return self._wandb.init(
+            mode=mode,
+            **({} if os.environ.get("WANDB_SWEEP_ID") else where),  # its agent has said where
+            resume="allow" if mode == "online" else None,
+            reinit="create_new",
+            name=run.path.resolve().name,
+            dir=run.path.resolve(),  # wandb's service keeps the folder that it started in
+            config=to_plain(config) | about,
+            group=config.wandb.group,
+            settings=self._wandb.Settings(
+                silent=True, console="off", init_timeout=_PATIENCE, finish_timeout=_PATIENCE
+            ),
+        )
 
 
 def _set_aside_offline_runs(run: Run) -> None:
@@ -117,9 +151,3 @@ def _set_aside_offline_runs(run: Run) -> None:
     for folder in list(run.path.glob("wandb/offline-run-*")):
         (aside := run.path / "wandb" / "superseded").mkdir(exist_ok=True)
         folder.rename(aside / f"{len(list(aside.iterdir()))}-{folder.name}")
-
-
-def _quietly() -> Any:
-    """wandb sends crash reports to its makers by default, even when it is offline."""
-    wanted = {"WANDB_ERROR_REPORTING": "false", "WANDB_SILENT": "true"}
-    return mock.patch.dict(os.environ, {k: v for k, v in wanted.items() if k not in os.environ})

@@ -1,11 +1,10 @@
 """Writing a run folder. Only the driver does, and only one at a time."""
 
-import itertools
 import json
+import os
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from datetime import datetime
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from snake_rl.errors import InputError, TrainingError
 from snake_rl.runs.checkpoint import Checkpoint, buffer_file, write_checkpoint
 from snake_rl.runs.files import replacing
 from snake_rl.runs.formats import FORMAT_VERSION
-from snake_rl.runs.places import lasting
+from snake_rl.runs.places import creating, dated_folder
 from snake_rl.runs.pruning import pruned
 from snake_rl.runs.run import BEST, CHECKPOINTS, CONFIG, IDENTITY, METRICS, OPPONENT, SUMMARY, Run
 
@@ -37,7 +36,7 @@ class RunWriter:
         kept = [row for row in self.run.metrics if start and row["seconds"] <= start.seconds]
         self._write(METRICS, "".join(json.dumps(row) + "\n" for row in kept))
         self._write(CONFIG, yaml.safe_dump(to_plain(config), sort_keys=False, allow_unicode=True))
-        self.identify(self.run.id)
+        self.identify(self.run.id, self.run.baseline)
 
     def log(self, metrics: dict[str, Any]) -> None:
         with self._writing(), (self.run.path / METRICS).open("a") as file:
@@ -70,9 +69,11 @@ class RunWriter:
     def summarise(self, summary: dict[str, Any]) -> None:
         self._write(SUMMARY, json.dumps(summary, indent=2) + "\n")
 
-    def identify(self, run_id: str) -> None:
+    def identify(self, run_id: str, baseline: dict[str, Any] | None) -> None:
         identity = {"format_version": FORMAT_VERSION, "id": run_id}
-        self._write(IDENTITY, json.dumps(identity) + "\n")
+        self._write(
+            IDENTITY, json.dumps(identity | ({"baseline": baseline} if baseline else {})) + "\n"
+        )
 
     def _write(self, name: str, text: str) -> None:
         with self._writing(), replacing(self.run.path / name) as file:
@@ -89,17 +90,18 @@ class RunWriter:
 
 
 @contextmanager
-def claim(config: Config) -> Iterator[RunWriter]:
+def claim(config: Config, baseline: dict[str, Any] | None = None) -> Iterator[RunWriter]:
     """The run's folder, locked against other launches. A new run never takes a used folder."""
-    with _creating(config.run_dir or "runs"):
-        path = Path(config.run_dir) if config.run_dir else _dated_folder(config)
+    label = f"{choice(config, 'algo')}-{choice(config, 'env')}"
+    path = Path(config.run_dir or dated_folder(label if not baseline else f"{label}-baseline"))
+    with creating(path):
         if path.is_dir() and not config.resume:
             require_empty(path)
     with locked(path):
         writer = RunWriter(Run(path))
         if not config.resume:
             require_empty(path)  # again, now that no other launch can be filling it
-            writer.identify(secrets.token_hex(6))
+            writer.identify(_new_id(), baseline)
         yield writer
 
 
@@ -107,7 +109,7 @@ def claim(config: Config) -> Iterator[RunWriter]:
 def locked(path: Path) -> Iterator[None]:
     """Makes the folder if need be."""
     with ExitStack() as stack:
-        with _creating(path):
+        with creating(path):
             path.mkdir(parents=True, exist_ok=True)
             try:
                 stack.enter_context(FileLock(path / _LOCK, blocking=False))
@@ -116,13 +118,10 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _creating(folder: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-        raise InputError(f"run_dir={folder} cannot be written to: {reason}.") from None
+def _new_id() -> str:
+    """wandb's sweep agent has named the run already."""
+    named = os.environ.get("WANDB_SWEEP_ID") and os.environ.get("WANDB_RUN_ID")
+    return named or secrets.token_hex(6)
 
 
 def require_empty(path: Path) -> None:
@@ -132,14 +131,3 @@ def require_empty(path: Path) -> None:
         )
     if any(entry.name != _LOCK and not entry.match(_PARTIAL) for entry in path.iterdir()):
         raise InputError(f"run_dir={path} is not empty. Use a new or empty folder.")
-
-
-def _dated_folder(config: Config) -> Path:
-    name = f"{datetime.now():%Y%m%d-%H%M%S}-{choice(config, 'algo')}-{choice(config, 'env')}"
-    (runs := lasting("runs")).mkdir(parents=True, exist_ok=True)
-    for attempt in itertools.count(1):
-        path = runs / (name if attempt == 1 else f"{name}-{attempt}")
-        with suppress(FileExistsError):
-            path.mkdir()
-            break
-    return path

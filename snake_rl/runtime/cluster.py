@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 from unittest import mock
 
 import psutil
@@ -75,13 +76,14 @@ def _await_end(process: psutil.Process) -> None:
 
 
 @contextmanager
-def connected() -> Iterator[None]:
+def connected(actors_print: bool = True) -> Iterator[None]:
     if _caller_started_ray():
         yield
         return
     import ray
     from ray._private import node, ray_constants, utils
 
+    options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": actors_print}
     with ExitStack() as stack:
         # Under `uv run`, Ray would otherwise copy the working folder and install it for each actor.
         stack.enter_context(
@@ -90,7 +92,7 @@ def connected() -> Iterator[None]:
         stack.callback(ray.shutdown, wait_for_processes=True)
         if joins_cluster():
             try:
-                ray.init(logging_level=logging.ERROR)
+                ray.init(**options)
             except ConnectionError as error:
                 raise InputError(f"RAY_ADDRESS={os.environ['RAY_ADDRESS']}: {error}") from None
         else:
@@ -109,6 +111,6 @@ def connected() -> Iterator[None]:
                 # And its agent on the node then starts no servers, which only a dashboard reads.
                 mock.patch.object(utils, "get_dashboard_dependency_error", ImportError),
             ):
-                ray.init(address="local", include_dashboard=False, logging_level=logging.ERROR)
+                ray.init(address="local", include_dashboard=False, **options)
             stack.enter_context(_sharing_our_fate(set(psutil.Process().children()) - others))
         yield

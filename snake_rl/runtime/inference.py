@@ -27,10 +27,10 @@ class LocalInference:
     def __init__(self, config: Config, rival: Checkpoint | None, device: str) -> None:
         from snake_rl.networks.local_predictor import LocalPredictor
 
-        self._predictors = {LEARNER: LocalPredictor(config, device, config.precision)}
+        self._predictors = {LEARNER: LocalPredictor(config.blueprint, device, config.precision)}
         if rival:
             self._predictors[OPPONENT] = LocalPredictor(
-                rival.config, device, config.precision, rival.weights
+                rival.config.blueprint, device, config.precision, rival.weights
             )
 
     def predict(self, name: str, observation: Array, seat: Ints) -> Outputs:

@@ -6,6 +6,7 @@ from pathlib import Path
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.config.fit import require_resumable, require_same_network
 from snake_rl.config.schema import Config
+from snake_rl.errors import InputError
 from snake_rl.evaluation.demonstrations import read_demonstrations
 from snake_rl.evaluation.opponents import saved_opponent
 from snake_rl.evaluation.players import built_in_player
@@ -26,6 +27,8 @@ class Inputs:
 
 def read_inputs(config: Config, run: Run | None = None) -> Inputs:
     """To go on with `run`, or else to start afresh, as one that was stopped while starting does."""
+    if run and run.baseline:
+        raise InputError(f"{run.path} is a baseline, which cannot be resumed. Use init_from.")
     if run and (run.checkpoints or run.metrics):
         start = read_to_resume(run.latest)
         require_resumable(config, start.config)

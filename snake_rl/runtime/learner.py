@@ -21,7 +21,7 @@ class Learner:
         self._objective = config.algo.objective(config.env.spec)
         self.device = choose_device(config.device)
         self.dtype = choose_dtype(config.precision, self.device, config.env.spec)
-        self._network = new_network(config)
+        self._network = new_network(config.blueprint)
         if weights:
             self._network.load(weights)
         self._network.place(self.device, torch.float32)

@@ -28,6 +28,7 @@ class OnRay:
         here, elastic = ray.get_runtime_context().get_node_id(), named_cluster() or len(nodes) > 1
         plan, self._place = place(config, nodes, here, elastic)
         options: dict[str, Any] = {"num_cpus": self._place.cpus, "num_gpus": self._place.gpus}
+        options["scheduling_strategy"] = "DEFAULT"  # and not the placement group of a Tune trial
         if self._place.node:
             options["scheduling_strategy"] = NodeAffinitySchedulingStrategy(
                 self._place.node, soft=True, _spill_on_unavailable=True
@@ -81,6 +82,10 @@ class OnRay:
     def snapshot(self, hurry: bool = False) -> Checkpoint:
         checkpoint: Checkpoint = self._call("snapshot", hurry)
         return checkpoint
+
+    def clip(self) -> bytes | None:
+        clip: bytes | None = self._call("clip")
+        return clip
 
     def close(self) -> None:
         ray.kill(self._learner)

@@ -30,11 +30,16 @@ class Runtime(Protocol):
 
     def snapshot(self, hurry: bool = False) -> Checkpoint: ...
 
+    def clip(self) -> bytes | None: ...
+
     def close(self) -> None: ...
 
 
+# Gives a function that starts a Runtime, and another after that if its learner is lost.
+type Runtimes = Callable[[Config], AbstractContextManager[Callable[[Inputs], Runtime]]]
+
+
 def open_runtimes(config: Config) -> AbstractContextManager[Callable[[Inputs], Runtime]]:
-    """Gives a function that starts one, and another after that if its learner is lost."""
     if config.workers == 0:
         from snake_rl.runtime.in_process import in_process
 

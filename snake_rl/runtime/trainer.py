@@ -6,7 +6,8 @@ from typing import Any
 
 from snake_rl.arrays import State
 from snake_rl.config.schema import Config, Stop
-from snake_rl.evaluation.ladder import Ladder
+from snake_rl.evaluation.clips import glimpse
+from snake_rl.evaluation.ladder import ladder_for
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runtime.crew import Crew, Roll
 from snake_rl.runtime.inputs import Inputs
@@ -28,9 +29,7 @@ class Trainer:
         self._steps, self._seconds = 0, 0.0
         self._origin: float | None = None  # the clock's reading at 0 seconds of training
         self._unreported = False
-        self._ladder = (
-            Ladder(config) if config.env.kind == "board" and config.ladder.share else None
-        )
+        self._ladder = ladder_for(config)
         if start and start.state:
             self._restore(start)
         else:
@@ -82,6 +81,10 @@ class Trainer:
                 ladder.challenge(weights, self._steps, self._seconds, last=self._progress() >= 1)
             state |= {"ladder": ladder.state(), "best": ladder.best}
         return Checkpoint(self._config, self._steps, self._seconds, weights, state)
+
+    def clip(self) -> bytes | None:
+        """A short GIF of the agent at play, if its game is a Game."""
+        return glimpse(Checkpoint(self._config, 0, 0, self._learner.weights()))
 
     def _progress(self) -> float:
         return self._config.stop.progress(self._steps, self._seconds)

@@ -45,7 +45,7 @@ def documented_loss(algo, network, batch):
 @pytest.mark.parametrize("loss", ["clipped", "textbook"])
 def test_the_gradient_is_the_documented_one(loss):
     config = compose([f"algo.loss={loss}", "algo.entropy=0.5"])
-    network = new_network(config)
+    network = new_network(config.blueprint)
     with torch.no_grad():
         network.heads.weight *= 30  # a policy far from uniform, and values far from 0
     batch = random_rollout(12, 9, shape=config.env.spec.observation_shape)
@@ -63,7 +63,7 @@ def test_a_schedule_falls_to_its_floor_and_stays_there():
 @pytest.mark.parametrize(("decay", "weighs_more"), [(0.99, True), (0, False)])
 def test_a_rare_disaster_weighs_more_than_a_quiet_batch(decay, weighs_more):
     config = compose([f"algo.advantage_decay={decay}"])
-    network, objective = new_network(config), config.algo.objective(config.env.spec)
+    network, objective = new_network(config.blueprint), config.algo.objective(config.env.spec)
     quiet = random_rollout(12, 9, shape=config.env.spec.observation_shape)
     quiet.reward[:] = -1
     usual = [objective(network, quiet, 0)[1]()["policy_loss"] for _ in range(100)][-1]

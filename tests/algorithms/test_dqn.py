@@ -45,7 +45,9 @@ def test_the_gradient_is_the_documented_one(double, dueling):
     steps = Transitions(now, rollout.action[0], rollout.reward[0, :, 0], later, discount)
     errors = []
     batch = Sample(steps, 15, priority, errors.append, 0, 0)
-    target, network = (new_network(config.model_copy(update={"seed": seed})) for seed in (1, 2))
+    target, network = (
+        new_network(config.model_copy(update={"seed": seed}).blueprint) for seed in (1, 2)
+    )
     with torch.no_grad():
         target.heads.weight *= 30
         network.heads.weight *= 30
@@ -67,7 +69,7 @@ def test_exploration_differs_by_worker_and_falls_over_the_run():
     def share_explored(index, progress):
         worker = local_worker(config, 500, (index, 0), workers=100)
         rollout = worker.play(None, 0, 10, progress).rollout
-        q = new_network(config)(rollout.observation[:-1].reshape(5000, -1))["q"]
+        q = new_network(config.blueprint)(rollout.observation[:-1].reshape(5000, -1))["q"]
         return np.mean(q.argmax(0).numpy() != rollout.action.ravel()) / 0.75
 
     power = 1 + config.algo.epsilon_spread

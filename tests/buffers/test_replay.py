@@ -74,7 +74,7 @@ def test_each_step_earns_its_reuse_and_the_window_grows_to_its_limit():
     settings = ["games=5", "unroll=3", "batch=8", "reuse=2.5", "window=100", "window_share=0.5"]
     config = compose(["algo=alphazero", "env=connect4", *(f"algo.{each}" for each in settings)])
     buffer, worker = config.algo.buffer(GAME, Feed(0, 1, 0), 0), local_worker(config, 5)
-    weights, lessons = new_network(config).weights(), []
+    weights, lessons = new_network(config.blueprint).weights(), []
     for _ in range(20):
         rollout = worker.play(weights, 0, 3).rollout
         assert len(labelled(rollout, 1, 0.5).value) == 15

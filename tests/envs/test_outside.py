@@ -16,7 +16,7 @@ from snake_rl.envs.encoding import Encoding
 from snake_rl.evaluate import main
 from snake_rl.evaluation.demonstrations import read_demonstrations
 from snake_rl.evaluation.episodes import evaluate
-from tests.support import local_worker
+from tests.support import local_worker, tiny_run
 from tests.toys import Echo
 
 SPACES = {
@@ -31,18 +31,13 @@ SPACES = {
 CARTPOLE = ("env=gymnasium", "env.id=CartPole-v1")
 
 
-def train(folder, *settings):
-    fixed = ["workers=0", "threads=1", "wandb.mode=disabled", f"run_dir={folder}"]
-    return snake_rl.train(*fixed, *settings)
-
-
 @pytest.mark.parametrize("name", SPACES)
 def test_each_kind_of_observation_is_learned_from_and_acted_on(tmp_path, name):
     (space := SPACES[name]).seed(1)
     samples = [space.sample(), space.sample()]
     gymnasium.register(f"Echo{name}-v0", lambda: Echo(space, samples))
     model = "cnn" if name == "Image" else "mlp"
-    run = train(
+    run = tiny_run(
         tmp_path, "env=gymnasium", f"env.id=Echo{name}-v0", f"model={model}", "stop.steps=8000"
     )
     agent = snake_rl.load(run)
@@ -68,7 +63,7 @@ def test_a_time_limit_is_a_cut_and_kwargs_arrive():
 
 
 def test_cartpole_is_learned_recorded_and_resumed(tmp_path):
-    run = train(tmp_path / "run", "algo=ppo", *CARTPOLE, "stop.steps=30000")
+    run = tiny_run(tmp_path / "run", "algo=ppo", *CARTPOLE, "stop.steps=30000")
     snake_rl.train(f"resume={run.path}", "stop.steps=31000")
     main([str(run.path), "--episodes", "5", "--record", str(tmp_path / "games")])
     assert read_demonstrations(tmp_path / "games", run.config.env).steps > 5 * 150
@@ -77,7 +72,7 @@ def test_cartpole_is_learned_recorded_and_resumed(tmp_path):
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_seats_that_differ_get_their_own_networks_masks_and_metrics(tmp_path, algo):
     settings = ["env=pettingzoo", "env.id=tests.toys:Signal", "stop.steps=40000"]
-    run = train(tmp_path, f"algo={algo}", *settings)
+    run = tiny_run(tmp_path, f"algo={algo}", *settings)
     agent = snake_rl.load(run)
     words = [agent.act([sign], seat="speaker") for sign in (-1, 1)]
     assert agent.act(words, seat=1).tolist() == [0, 1]
@@ -91,7 +86,7 @@ def test_seats_that_differ_get_their_own_networks_masks_and_metrics(tmp_path, al
 
 def test_networks_by_seat_learn_one_of_pettingzoo_s_own_games(tmp_path, capsys):
     settings = ["env=pettingzoo", "env.id=pettingzoo.classic.tictactoe_v3", "networks=by_seat"]
-    run = train(tmp_path, "algo=ppo", *settings, "stop.steps=40000")
+    run = tiny_run(tmp_path, "algo=ppo", *settings, "stop.steps=40000")
     capsys.readouterr()
     main([str(run.path), "--episodes", "400", "--json"])
     first, second = json.loads(capsys.readouterr().out)["seats"].values()
@@ -126,5 +121,5 @@ def test_networks_by_seat_learn_one_of_pettingzoo_s_own_games(tmp_path, capsys):
 )
 def test_what_cannot_work_is_refused_with_the_reason(tmp_path, settings, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        train(tmp_path / "run", *settings)
+        tiny_run(tmp_path / "run", *settings)
     assert not (tmp_path / "run").exists()

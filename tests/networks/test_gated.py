@@ -26,7 +26,7 @@ def test_a_board_has_its_known_number_of_lines(shape, count):
 
 def test_each_cell_sums_the_table_s_entries_for_the_lines_through_it():
     config = compose(["algo=alphazero", "env=connect4"])
-    reader = new_network(config).torso.reader.requires_grad_(False)
+    reader = new_network(config.blueprint).torso.reader.requires_grad_(False)
     planes = boards(config.env, 5).flatten(2) / 255
     expected = torch.zeros(5, 4, 42)
     for board, line in itertools.product(range(5), lines_of(6, 7, 4)):
@@ -38,7 +38,7 @@ def test_each_cell_sums_the_table_s_entries_for_the_lines_through_it():
 def test_the_table_s_gradient_survives_bfloat16():
     config, gradients = compose(["algo=alphazero", "env=connect4"]), []
     for dtype in (torch.float32, torch.bfloat16):
-        network = new_network(config)
+        network = new_network(config.blueprint)
         network.place(torch.device("cpu"), dtype)
         network(boards(config.env, 1024))["value"].sum().backward()
         gradients.append(network.torso.reader.table.grad.float())

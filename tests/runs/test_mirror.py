@@ -14,6 +14,7 @@ from experiments.faults.launch import Launch, wait_until
 from snake_rl import InputError
 from snake_rl.config.compose import compose
 from snake_rl.runs.mirror import Mirror
+from snake_rl.runs.request import requested
 from snake_rl.runs.run import Run
 from tests.support import TINY_DQN, in_wandb, same_weights
 
@@ -138,7 +139,7 @@ def test_nothing_is_left_in_a_job_s_working_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     run = snake_rl.train(*SETTINGS, "stop.steps=100")
     assert run.path.parent == tmp_path / "snake-rl/runs"
-    assert compose([f"resume=runs/{run.path.name}"]).run_dir == str(run.path)
+    assert requested([f"resume=runs/{run.path.name}"]).run_dir == str(run.path)
     assert list(cache.iterdir()) == []
     with pytest.raises(InputError, match="is in Ray's cache"):
         compose([f"run_dir={cache}/run"])

@@ -15,7 +15,7 @@ from snake_rl.networks.network import new_network
 
 class _Model:
     def __init__(self, network: str) -> None:
-        weights = new_network(task(network)).weights()
+        weights = new_network(task(network).blueprint).weights()
         self._guess = (
             forward(weights, library=np) if network == "mlp" else jax.jit(forward(weights))
         )

@@ -16,7 +16,7 @@ def play(network: str, seed: int) -> Play:
     ).removeprefix("torch.")
     pace, weights = (
         config.algo.pace(make_plan(config, 1).feed(config)),
-        new_network(config).weights(),
+        new_network(config.blueprint).weights(),
     )
     keep_freed_memory()
     with computing(threads=1):

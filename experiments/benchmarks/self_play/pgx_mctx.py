@@ -15,7 +15,7 @@ from snake_rl.networks.network import new_network
 
 def play(network: str, seed: int, games: int, precision: str) -> Play:
     env = pgx.make("connect_four")
-    guess = forward(new_network(task(network)).weights(), precision)
+    guess = forward(new_network(task(network).blueprint).weights(), precision)
 
     def expand(parameters: Any, key: Any, action: Any, state: Any) -> tuple[Any, Any]:
         after = jax.vmap(env.step)(state, action)

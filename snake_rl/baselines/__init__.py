@@ -1,0 +1,1 @@
+"""RLlib's algorithms, on our games and networks, behind our driver."""

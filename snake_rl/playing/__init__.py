@@ -1,0 +1,1 @@
+"""The page on which a person watches an agent, or plays against it."""
