@@ -7,7 +7,7 @@ from torch import Tensor
 
 from snake_rl.algorithms.a2c import A2C
 from snake_rl.algorithms.algorithm import Metrics, scheduled
-from snake_rl.algorithms.closed_form import as_arrays, means, stand_in
+from snake_rl.algorithms.closed_form import as_array, means, stand_in
 from snake_rl.algorithms.policy_gradient import masked_policy
 from snake_rl.algorithms.returns import generalised_advantages
 from snake_rl.arrays import Array, Floats, State
@@ -25,15 +25,22 @@ class ActorCritic:
     def __call__(
         self, network: Networks, batch: Rollout, progress: float
     ) -> tuple[Tensor, Metrics]:
-        outputs = network(*batch.positions())
+        observation, seat = batch.positions()
+        joined = network.joined(network.inputs(observation), seat)
+        gradient = np.zeros(joined.shape, np.float32)
         with np.errstate(all="ignore"):  # the learner reports a NaN
-            gradients, metrics = self._gradients(as_arrays(outputs), batch, progress)
-        return stand_in(outputs, gradients), metrics
+            outputs = network.by_head(as_array(joined))
+            metrics = self._differentiate(outputs, network.by_head(gradient), batch, progress)
+        return stand_in(joined, gradient), metrics
 
-    def _gradients(
-        self, outputs: dict[str, Floats], batch: Rollout, progress: float
-    ) -> tuple[dict[str, Floats], Metrics]:
-        """Of the loss, by each output of the network."""
+    def _differentiate(
+        self,
+        outputs: dict[str, Floats],
+        gradients: dict[str, Floats],
+        batch: Rollout,
+        progress: float,
+    ) -> Metrics:
+        """Fill `gradients` with the loss's, by each output of the network."""
         settings, steps = self.settings, batch.steps
         values = outputs["value"][0]
         advantage = generalised_advantages(
@@ -47,7 +54,6 @@ class ActorCritic:
         weight = advantage if textbook else self._clipped(self._scaled(advantage), ratio)
         entropy_weight = settings.entropy * scheduled(1, settings.entropy_final_share, progress)
 
-        gradients = {name: np.zeros_like(output) for name, output in outputs.items()}
         gradients["policy"][:, :steps] = policy.gradient(weight, entropy_weight)
         # The value's error is minus the advantage, since its target is value + advantage.
         value_weight = settings.value_weight / settings.value_scale**2
@@ -65,7 +71,7 @@ class ActorCritic:
                 "off_policy_share": float(np.mean(np.abs(ratio - 1) > settings.clip)),
             }
 
-        return gradients, metrics
+        return metrics
 
     def state(self) -> State:
         return {"mean_square": self._mean_square, "weight": self._weight}

@@ -10,17 +10,13 @@ from snake_rl.arrays import Array, Floats, Ints
 from snake_rl.games.game import Spec
 
 
-def as_arrays(outputs: dict[str, Tensor]) -> dict[str, Floats]:
-    return {name: output.detach().cpu().numpy() for name, output in outputs.items()}
+def as_array(joined: Tensor) -> Floats:
+    return joined.detach().cpu().numpy()
 
 
-def stand_in(outputs: dict[str, Tensor], gradients: dict[str, Floats]) -> Tensor:
-    """A scalar that has these gradients by these outputs. Its value means nothing."""
-    first, *rest = (
-        torch.dot(output.flatten(), torch.from_numpy(gradients[name]).to(output.device).flatten())
-        for name, output in outputs.items()
-    )
-    return sum(rest, first)
+def stand_in(joined: Tensor, gradient: Floats) -> Tensor:
+    """A scalar that has this gradient by these outputs. Its value means nothing."""
+    return torch.dot(joined.view(-1), torch.from_numpy(gradient.ravel()).to(joined.device))
 
 
 def means(values: dict[str, Array], seat: Ints, spec: Spec) -> dict[str, float]:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from snake_rl.algorithms.algorithm import Metrics, scheduled
-from snake_rl.algorithms.closed_form import as_arrays, means, stand_in
+from snake_rl.algorithms.closed_form import as_array, means, stand_in
 from snake_rl.algorithms.dqn import DQN, action_values
 from snake_rl.algorithms.sampling import best_legal
 from snake_rl.arrays import Array, Floats, State, Weights
@@ -28,15 +28,13 @@ class QLearning:
         now = batch.transitions.now
         with np.errstate(all="ignore"):  # the learner reports a NaN
             target = self._targets(network, batch.transitions)
-            outputs = network(now.observation, now.seat)
-            gradient, metrics = self._gradient(
-                action_values(as_arrays(outputs)), target, batch, progress
-            )
-            gradients: dict[str, Array] = {"q": gradient}
-            if self._settings.dueling:
-                total = gradient.sum(axis=0)
-                gradients = {"q": gradient - total / len(gradient), "value": total}
-        return stand_in(outputs, gradients), metrics
+            joined = network.joined(network.inputs(now.observation), now.seat)
+            q = action_values(network.by_head(as_array(joined)))
+            gradient, metrics = self._gradient(q, target, batch, progress)
+            if self._settings.dueling:  # the heads are `q`, then `value`
+                total = gradient.sum(axis=0, keepdims=True)
+                gradient = np.concatenate([gradient - total / len(gradient), total])
+        return stand_in(joined, gradient), metrics
 
     @torch.no_grad()
     def _targets(self, network: Networks, steps: Transitions) -> Floats:
@@ -48,9 +46,11 @@ class QLearning:
             torch._foreach_copy_(list(self._target.parameters()), list(network.parameters()))
         self._updates += 1
         observation, legal, seat, _ = steps.later
-        values = action_values(as_arrays(self._target(observation, seat)))
+        x = network.inputs(observation)
+        merit = values = action_values(network.by_head(as_array(self._target.joined(x, seat))))
         # Double Q-learning: one network chooses, and the other judges (van Hasselt et al., 2016).
-        merit = as_arrays(network(observation, seat))["q"] if self._settings.double else values
+        if self._settings.double:
+            merit = network.by_head(as_array(network.joined(x, seat)))["q"]
         return (
             steps.reward + steps.discount * values[best_legal(merit, legal), np.arange(len(seat))]
         )

@@ -17,5 +17,5 @@ class LocalPredictor:
             self.network.load(weights)
 
     def __call__(self, observation: Array, seat: Ints) -> dict[str, Floats]:
-        outputs = self.network.forward(observation, seat)
-        return {name: output.cpu().numpy() for name, output in outputs.items()}
+        network = self.network
+        return network.by_head(network.joined(network.inputs(observation), seat).cpu().numpy())

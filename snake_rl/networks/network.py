@@ -1,7 +1,9 @@
 """A torso with an algorithm's heads: one for all the seats, or one for each."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -12,6 +14,8 @@ from snake_rl.games.game import Spec
 from snake_rl.networks.models import Blueprint, Head, Model
 from snake_rl.networks.torsos import initialised
 
+_PER_BYTE = np.float32(1 / 255)
+
 
 class Networks(nn.Module, ABC):
     """What a run trains. Calling it with `observation` [batch, *shape] and `seat` [batch] gives
@@ -20,10 +24,42 @@ class Networks(nn.Module, ABC):
     The batch comes last because torch vectorises along the last axis, and heads are narrow.
     """
 
-    device = torch.device("cpu")
+    def __init__(self, heads: Mapping[str, Head]) -> None:
+        super().__init__()
+        self.device, self._dtype = torch.device("cpu"), torch.float32
+        ends = accumulate(head.size for head in heads.values())
+        self._rows = {
+            name: slice(end - head.size, end)
+            for (name, head), end in zip(heads.items(), ends, strict=True)
+        }
 
     @abstractmethod
     def place(self, device: torch.device, dtype: torch.dtype) -> None: ...
+
+    @abstractmethod
+    def joined(self, x: Tensor, seat: Ints | None) -> Tensor:
+        """From `inputs` to all the heads' outputs, one below another."""
+
+    def inputs(self, observation: Array | Tensor) -> Tensor:
+        """[batch, size], as the torso takes them."""
+        if isinstance(observation, np.ndarray):
+            observation = observation.reshape(len(observation), math.prod(observation.shape[1:]))
+            if (
+                observation.dtype == np.uint8
+                and self._dtype is torch.float32
+                and self.device.type == "cpu"
+            ):
+                return torch.from_numpy(observation * _PER_BYTE)  # in one pass; torch takes two
+        given = torch.as_tensor(observation, device=self.device)
+        x = given.flatten(1).to(self._dtype)
+        return x if given.is_floating_point() else x.mul_(1 / 255)
+
+    def by_head[Rows: (Array, Tensor)](self, joined: Rows) -> dict[str, Rows]:
+        """Views, so writing to them fills `joined`."""
+        return {name: joined[rows] for name, rows in self._rows.items()}
+
+    def forward(self, observation: Array | Tensor, seat: Ints | None = None) -> dict[str, Tensor]:
+        return self.by_head(self.joined(self.inputs(observation), seat))
 
     def weights(self) -> Weights:
         tensors = self.state_dict().items()
@@ -37,14 +73,11 @@ class Networks(nn.Module, ABC):
 
 class Network(Networks):
     def __init__(self, model: Model, spec: Spec, heads: Mapping[str, Head]) -> None:
-        super().__init__()
+        super().__init__(heads)
         self.torso = model.torso(spec)
-        self._names = list(heads)
-        self._sizes = [head.size for head in heads.values()]
-        self.heads = initialised(nn.Linear(self.torso.width, sum(self._sizes)), gain=0.01)
         scale = [[head.scale] for head in heads.values() for _ in range(head.size)]
+        self.heads = initialised(nn.Linear(self.torso.width, len(scale)), gain=0.01)
         self.scale = nn.Buffer(torch.tensor(scale), persistent=False)
-        self._dtype = torch.float32
 
     def place(self, device: torch.device, dtype: torch.dtype) -> None:
         """The heads stay in float32: bfloat16's three digits would drown an advantage, which is
@@ -53,41 +86,34 @@ class Network(Networks):
         self.torso.to(dtype)
         self.device, self._dtype = device, dtype
 
-    def forward(self, observation: Array | Tensor, seat: Ints | None = None) -> dict[str, Tensor]:
-        given = torch.as_tensor(observation, device=self.device)
-        x = given.flatten(1).to(self._dtype)
-        features = self.torso(x if given.is_floating_point() else x.mul_(1 / 255)).float()
-        output = torch.addmm(self.heads.bias[:, None], self.heads.weight, features.T) * self.scale
-        return dict(zip(self._names, output.split_with_sizes(self._sizes), strict=True))
+    def joined(self, x: Tensor, seat: Ints | None) -> Tensor:
+        features, heads = self.torso.forward(x).float(), self.heads
+        return torch.addmm(heads.bias.unsqueeze(1), heads.weight, features.t()).mul_(self.scale)
 
 
 class BySeat(Networks):
-    def __init__(self, networks: Sequence[Network]) -> None:
-        super().__init__()
-        self.seats = nn.ModuleList(networks)
-        self._networks = list(networks)
+    def __init__(self, model: Model, spec: Spec, heads: Mapping[str, Head]) -> None:
+        super().__init__(heads)
+        self._networks = [Network(model, spec, heads) for _ in range(spec.seats)]
+        self.seats = nn.ModuleList(self._networks)
 
     def place(self, device: torch.device, dtype: torch.dtype) -> None:
-        self.device = device
+        self.device, self._dtype = device, dtype
         for network in self._networks:
             network.place(device, dtype)
 
-    def forward(self, observation: Array, seat: Ints) -> dict[str, Tensor]:
+    def joined(self, x: Tensor, seat: Ints | None) -> Tensor:
         rows = [np.flatnonzero(seat == index) for index in range(len(self._networks))]
         parts = [
-            network(observation[own]) for network, own in zip(self._networks, rows, strict=True)
+            network.joined(x[own], None) for network, own in zip(self._networks, rows, strict=True)
         ]
         order = torch.from_numpy(np.concatenate(rows).argsort()).to(self.device)
-        return {
-            name: torch.cat([part[name] for part in parts], dim=1).index_select(1, order)
-            for name in parts[0]
-        }
+        return torch.cat(parts, dim=1).index_select(1, order)
 
 
 def new_network(blueprint: Blueprint) -> Networks:
     """With the run's initial weights. Torch's global random stream is left as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(blueprint.seed)
-        count = blueprint.spec.seats if blueprint.by_seat else 1
-        networks = [Network(blueprint.model, blueprint.spec, blueprint.heads) for _ in range(count)]
-    return BySeat(networks) if blueprint.by_seat else networks[0]
+        kind = BySeat if blueprint.by_seat else Network
+        return kind(blueprint.model, blueprint.spec, blueprint.heads)

@@ -30,6 +30,9 @@ class _Basis:
         sizes = {side: n for side, n in enumerate(like.shape) if n <= _LONGEST_ROTATED_SIDE}
         self.covariance = {side: like.new_zeros(n, n) for side, n in sizes.items()}
         self.vectors = {side: torch.eye(n, device=like.device) for side, n in sizes.items()}
+        turned = {side: vectors.T for side, vectors in self.vectors.items()}  # views
+        self._forth = turned.get(0), self.vectors.get(1)
+        self._back = self.vectors.get(0), turned.get(1)
 
     def measure(self, gradient: Tensor, decay: float) -> None:
         for side, covariance in self.covariance.items():
@@ -50,12 +53,19 @@ class _Basis:
             self.vectors[side].copy_(vectors)
 
     def rotate(self, matrix: Tensor) -> None:
-        for side, vectors in self.vectors.items():
-            _transform(matrix, vectors, side)
+        self._multiply(matrix, *self._forth)
 
     def rotate_back(self, matrix: Tensor) -> None:
-        for side, vectors in self.vectors.items():
-            _transform(matrix, vectors.T, side)
+        self._multiply(matrix, *self._back)
+
+    @staticmethod
+    def _multiply(matrix: Tensor, left: Tensor | None, right: Tensor | None) -> None:
+        if left is not None and right is not None:
+            torch.mm(left.mm(matrix), right, out=matrix)
+        elif left is not None:
+            matrix.copy_(left.mm(matrix))
+        elif right is not None:
+            matrix.copy_(matrix.mm(right))
 
 
 class Optimiser:
@@ -69,6 +79,7 @@ class Optimiser:
         self._work, self._momentum, self._variance = torch.zeros_like(self._flat.expand(3, -1))
         self._steps = 0
         self.parameters = self._split(self._flat)
+        self._gradients = list(self._split(self._work).values())
         work, momentum, variance = (
             {name: part.view(len(part), -1) for name, part in self._split(flat).items()}
             for flat in (self._work, self._momentum, self._variance)
@@ -82,7 +93,7 @@ class Optimiser:
     def step(self, gradients: Sequence[Tensor], rate: float) -> float:
         """Returns the gradient's norm before clipping. If it is not finite, nothing changes."""
         settings, work = self._settings, self._work
-        torch.cat([gradient.float().flatten() for gradient in gradients], out=work)
+        torch._foreach_copy_(self._gradients, list(gradients))
         norm = float(torch.linalg.vector_norm(work))
         if not math.isfinite(norm):
             return norm

@@ -14,7 +14,7 @@ from snake_rl.errors import TrainingError
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runtime.inference import Batcher, LocalInference, Outputs
 from snake_rl.runtime.inputs import Inputs
-from snake_rl.runtime.memory import keep_freed_memory, require_room
+from snake_rl.runtime.memory import keep_freed_memory, require_room, settle
 from snake_rl.runtime.placement import Placement
 from snake_rl.runtime.plan import Plan
 from snake_rl.runtime.ray_crew import Failure, RayCrew
@@ -59,6 +59,7 @@ class WorkerActor:
             else:
                 _compute_with(threads=1)
             self._worker = Worker(config, central or LocalInference(config, rival, "cpu"), rival)
+            settle()
         except Exception as error:
             self._worker = _failure(error)
 
@@ -108,6 +109,7 @@ class LearnerActor:
 
         _compute_with(plan.threads)
         self._trainer = Trainer(config, plan, crew, inputs)
+        settle()
 
     def address(self) -> str:
         return str(ray.util.get_node_ip_address())

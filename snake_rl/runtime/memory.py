@@ -1,6 +1,7 @@
 """How a process that trains or plays treats its memory."""
 
 import ctypes
+import gc
 import os
 import platform
 
@@ -15,6 +16,13 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 1 << 30)
         libc.mallopt(mmap_threshold, 1 << 25)
+
+
+def settle() -> None:
+    """Call once a process that is ours alone has started up. Torch and numba leave nearly a million
+    objects, which the garbage collector would otherwise go through again and again."""
+    gc.collect()
+    gc.freeze()
 
 
 def machine_memory() -> int:
