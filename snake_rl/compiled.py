@@ -35,6 +35,11 @@ def inlined[F: Callable[..., Any]](function: F) -> F:
     return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
+@kernel
+def wake() -> None:
+    """The first kernel that a process calls takes half a second longer than any other."""
+
+
 def compile_once(name: str, exercise: Callable[[], object]) -> None:
     """Call `exercise`, which uses some kernels. If it has never run on this node, other
     processes wait for it and then read the cache, instead of all compiling the same code."""

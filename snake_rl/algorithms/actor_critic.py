@@ -46,15 +46,14 @@ class ActorCritic:
         advantage = generalised_advantages(
             batch, values, settings.discount_at(progress), settings.gae_lambda, self._spec.zero_sum
         ).ravel()
-        policy = masked_policy(
-            outputs["policy"][:, :steps], batch.legal[:-1].reshape(steps, -1), batch.action.ravel()
-        )
-        ratio = policy.of_chosen(policy.probability) / batch.extras["probability"].ravel()
+        policy = masked_policy(outputs["policy"], batch.legal[:-1].reshape(steps, -1))
+        action = batch.action.flatten()
+        ratio = policy.probability(action) / batch.extras["probability"].ravel()
         textbook = settings.loss == "textbook"
         weight = advantage if textbook else self._clipped(self._scaled(advantage), ratio)
         entropy_weight = settings.entropy * scheduled(1, settings.entropy_final_share, progress)
 
-        gradients["policy"][:, :steps] = policy.gradient(weight, entropy_weight)
+        policy.differentiate(action, weight, entropy_weight, gradients["policy"])
         # The value's error is minus the advantage, since its target is value + advantage.
         value_weight = settings.value_weight / settings.value_scale**2
         gradients["value"][0, :steps] = advantage * (-2 * value_weight / steps)
@@ -62,9 +61,9 @@ class ActorCritic:
         def metrics() -> dict[str, float]:
             target = values[:steps] + advantage
             terms = {
-                "policy_loss": -weight * policy.of_chosen(policy.log_probability),
+                "policy_loss": -weight * policy.log_probability(action),
                 "value_loss": advantage**2,
-                "entropy": policy.entropy,
+                "entropy": policy.entropy(),
             }
             return means(terms, batch.seat[:-1].ravel(), self._spec) | {
                 "explained_variance": float(1 - advantage.var() / (target.var() + 1e-8)),
@@ -82,9 +81,11 @@ class ActorCritic:
     def _scaled(self, advantage: Array) -> Array:
         """Centred, in units of their running standard deviation. Scaled by its own, a batch with a
         rare disaster would count for no more than a quiet one, and the agent would gamble."""
-        advantage = advantage - advantage.mean()
+        advantage = advantage - advantage.sum() / len(advantage)
         decay = self.settings.advantage_decay
-        self._mean_square = decay * self._mean_square + (1 - decay) * float(np.mean(advantage**2))
+        self._mean_square = decay * self._mean_square + (1 - decay) * float(
+            advantage @ advantage
+        ) / len(advantage)
         self._weight = decay * self._weight + (1 - decay)
         return advantage / (math.sqrt(self._mean_square / self._weight) + 1e-8)
 

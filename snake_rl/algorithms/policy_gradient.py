@@ -1,41 +1,90 @@
-"""The policy's terms of the actor-critic loss, with their gradient in closed form."""
+"""A masked softmax policy, and the gradient of the actor-critic loss's terms in it.
+
+Arrays are [actions, steps], and the kernels run along the steps, which the compiler vectorises.
+NumPy takes the exponentials, since it vectorises those too.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from snake_rl.arrays import Array, Bools, Floats, Ints
+from snake_rl.arrays import Bools, Floats, Ints
+from snake_rl.compiled import kernel
 
-# Added to an illegal move's logit: its probability is 0, but its logarithm stays finite.
+# An illegal move's logit: its probability is 0, but its logarithm stays finite.
 _ILLEGAL = np.float32(-1e9)
+
+
+@kernel
+def _shift(logits: Floats, legal: Bools, top: Floats, shifted: Floats) -> None:
+    """So that each step's best legal logit is 0."""
+    for move in range(len(shifted)):
+        given, allowed, row = logits[move], legal[move], shifted[move]
+        for step in range(len(row)):
+            row[step] = given[step] if allowed[step] else _ILLEGAL
+            top[step] = row[step] if move == 0 or row[step] > top[step] else top[step]
+    for row in shifted:
+        for step in range(len(row)):
+            row[step] -= top[step]
+
+
+@kernel
+def _gradient(
+    shifted: Floats,
+    odds: Floats,
+    total: Floats,
+    action: Ints,
+    weight: Floats,
+    entropy_weight: np.float32,
+    mean: Floats,
+    gradient: Floats,
+) -> None:
+    """A move's log-probability plus the entropy is its logit less the `mean` logit."""
+    share = np.float32(1 / len(action))
+    for move in range(len(odds)):
+        for step in range(len(action)):
+            mean[step] += odds[move, step] * shifted[move, step] / total[step]
+    for move in range(len(odds)):
+        for step in range(len(action)):
+            surprise = entropy_weight * (shifted[move, step] - mean[step])
+            gradient[move, step] = (
+                share * odds[move, step] / total[step] * (weight[step] + surprise)
+            )
+    for step in range(len(action)):
+        gradient[action[step], step] -= share * weight[step]
 
 
 @dataclass(frozen=True)
 class Policy:
-    probability: Floats  # [actions, steps]
-    log_probability: Floats  # [actions, steps]
-    entropy: Floats  # [steps]
-    chosen: Bools  # [actions, steps]: the moves that were played
+    shifted: Floats  # the logits
+    odds: Floats  # their exponentials
+    total: Floats  # [steps]: of the odds
 
-    def of_chosen(self, values: Floats) -> Floats:
-        picked: Floats = (values * self.chosen).sum(axis=0)
-        return picked
+    def probability(self, action: Ints) -> Floats:
+        chosen: Floats = self.odds[action, np.arange(len(action))] / self.total
+        return chosen
 
-    def gradient(self, weight: Floats, entropy_weight: float) -> Floats:
-        """Of `-mean(weight × log π(chosen) + entropy_weight × entropy)`, by the logits."""
-        surprise = entropy_weight * (self.log_probability + self.entropy)
-        gradient: Floats = self.probability * (weight + surprise) - self.chosen * weight
-        gradient /= len(weight)
-        return gradient
+    def log_probability(self, action: Ints) -> Floats:
+        chosen: Floats = self.shifted[action, np.arange(len(action))] - np.log(self.total)
+        return chosen
+
+    def entropy(self) -> Floats:
+        entropy: Floats = np.log(self.total) - (self.odds * self.shifted).sum(axis=0) / self.total
+        return entropy
+
+    def differentiate(
+        self, action: Ints, weight: Floats, entropy_weight: float, out: Floats
+    ) -> None:
+        """Fill the first columns of `out` with the gradient, by the logits, of
+        `-mean(weight × log π(action) + entropy_weight × entropy)`."""
+        mean = np.zeros_like(self.total)
+        parts = self.shifted, self.odds, self.total
+        _gradient(*parts, action, weight, np.float32(entropy_weight), mean, out)
 
 
-def masked_policy(logits: Floats, legal: Bools, action: Ints) -> Policy:
-    """`logits`: [actions, steps]; `legal`: [steps, actions]; `action`: [steps]."""
-    masked: Array = logits + np.ascontiguousarray(~legal.T) * _ILLEGAL
-    masked -= masked.max(axis=0)
-    odds = np.exp(masked)
-    total = odds.sum(axis=0)
-    probability, log_probability = odds / total, masked - np.log(total)
-    entropy = -(probability * log_probability).sum(axis=0)
-    chosen = action == np.arange(len(logits), dtype=action.dtype)[:, None]
-    return Policy(probability, log_probability, entropy, chosen)
+def masked_policy(logits: Floats, legal: Bools) -> Policy:
+    """`legal`: [steps, actions]. `logits` may have more columns, which are left out."""
+    shifted = np.empty(legal.shape[::-1], np.float32)
+    _shift(logits, legal.T.copy(), np.empty(len(legal), np.float32), shifted)
+    odds = np.exp(shifted)
+    return Policy(shifted, odds, odds.sum(axis=0))

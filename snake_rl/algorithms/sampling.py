@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from snake_rl.algorithms.policy_gradient import masked_policy
 from snake_rl.arrays import Array, Bools, Floats, Ints
 from snake_rl.compiled import kernel
 from snake_rl.envs.table import Turn
@@ -19,25 +20,14 @@ def _best_legal(logits: Floats, legal: Bools, action: Ints) -> None:
 
 
 @kernel
-def _sample(
-    logits: Floats, legal: Bools, uniform: Floats, odds: Floats, action: Ints, probability: Floats
-) -> None:
-    """`odds` [actions] is scratch space."""
-    _best_legal(logits, legal, action)
-    for game in range(len(legal)):
-        top = logits[action[game], game]
-        total = np.float32(0)
-        for move in range(len(odds)):
-            odds[move] = np.exp(logits[move, game] - top) if legal[game, move] else 0
-            total += odds[move]
-        # If rounding or a NaN lets the loop run out, the best legal move stands.
-        remaining = uniform[game] * total
-        for move in range(len(odds)):
-            remaining -= odds[move]
-            if remaining < 0:
-                action[game] = move
-                break
-        probability[game] = odds[action[game]] / total
+def _sample(odds: Floats, remaining: Floats, action: Ints) -> None:
+    """The move at which the running sum of `odds` [actions, games] passes `remaining`. If rounding
+    leaves some over, it is the last that has a chance; and if a NaN does, `action` stands."""
+    for move in range(len(odds)):
+        for game in range(len(action)):
+            chance = odds[move, game]
+            action[game] = move if (remaining[game] >= 0) & (chance > 0) else action[game]
+            remaining[game] -= chance
 
 
 def best_legal(merit: Floats, legal: Bools) -> Ints:
@@ -55,13 +45,12 @@ class Sampling:
         pass
 
     def explore(self, turn: Turn, random: np.random.Generator) -> tuple[Ints, dict[str, Array]]:
-        games, actions = turn.legal.shape
-        action, probability = np.empty(games, np.int32), np.empty(games, np.float32)
-        uniform, odds = np.empty(games, np.float32), np.empty(actions, np.float32)
-        random.random(dtype=np.float32, out=uniform)
         logits = self._predictor(turn.observation, turn.seat)["policy"]
-        _sample(logits, turn.legal, uniform, odds, action, probability)
-        return action, {"probability": probability}
+        policy, action = masked_policy(logits, turn.legal), np.full(len(turn.legal), -1, np.int32)
+        _sample(policy.odds, random.random(len(action), np.float32) * policy.total, action)
+        if action.min() < 0:  # the learner will report the NaN
+            return best_legal(logits, turn.legal), {"probability": np.ones_like(policy.total)}
+        return action, {"probability": policy.probability(action)}
 
     def greedy(self, turn: Turn) -> Ints:
         return best_legal(self._predictor(turn.observation, turn.seat)["policy"], turn.legal)

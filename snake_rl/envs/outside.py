@@ -18,6 +18,8 @@ from snake_rl.envs.table import GameTable, Table, Turn
 from snake_rl.errors import InputError, TrainingError
 from snake_rl.games.game import NO_PLANES, Ending, Environment, Game, Spec
 
+_TERMINAL = Ending.TERMINAL.value
+
 
 class Session(Protocol):
     """One environment, which always stands at a seat's turn or at an episode's end."""
@@ -104,6 +106,8 @@ class OutsideTable:
         self._raw = [np.zeros((len(seeds), *e.raw_shape), e.dtype) for e in self._encodings]
         self._legal = np.zeros((len(seeds), self._spec.actions), np.bool_)
         self._usual = [np.arange(self._spec.actions) < e.actions for e in self._encodings]
+        self._legal[:] = self._usual[0]
+        self._masks = self._spec.seats > 1  # until one comes, every move stays legal
         for game, seed in enumerate(seeds.tolist()):
             self._sessions[game].reset(seed)
             self._note(game)
@@ -167,13 +171,15 @@ class OutsideTable:
         session = self._sessions[game]
         seat = self.seat[game] = session.seat
         self.ending[game] = session.ending
-        if session.ending == Ending.TERMINAL.value:
+        if session.ending == _TERMINAL:
             return  # nothing is learned from this observation, and some environments give none
         encoding = self._encodings[seat]
         self._raw[seat][game], mask = encoding.raw(session.observation)
-        self._legal[game] = self._usual[seat]
         if mask is None:
             mask = session.info.get("action_mask")
+        self._masks |= mask is not None
+        if self._masks:
+            self._legal[game] = self._usual[seat]
         if mask is not None and np.any(mask):
             self._legal[game, : encoding.actions] = mask
         elif mask is not None and not session.ending:

@@ -37,14 +37,14 @@ def turn_from(env: Environment, observation: Any, legal: Any, seat: int) -> tupl
     mask = np.zeros((len(batch), spec.actions), np.bool_)
     shape = (actions,) if single else (len(batch), actions)
     mask[:, :actions] = True if legal is None else _checked_mask(legal, shape)
-    return Turn(batch, mask, np.full(len(batch), seat, np.int8)), single
+    return Turn(batch, mask, np.int8(seat).repeat(len(batch))), single
 
 
 def _checked_mask(legal: Any, shape: tuple[int, ...]) -> Bools:
     mask = np.asarray(legal, np.bool_)
     if mask.shape != shape:
         raise InputError(f"legal has shape {mask.shape}, not {shape}.")
-    if not mask.any(axis=-1).all():
+    if not (np.count_nonzero(mask) if mask.ndim == 1 else mask.any(axis=1).all()):
         raise InputError("legal allows no move.")
     return mask
 
@@ -57,11 +57,13 @@ def _bytes(env: Environment, given: Array) -> tuple[Array, bool]:
             f"the observation has shape {given.shape}; this agent takes {shape}, or a batch of "
             f"them. It was trained on {env!r}."
         )
-    with np.errstate(invalid="ignore"):
-        batch = np.require(given, np.uint8, ["C", "W"]).reshape(-1, *shape)
-    if given.dtype != np.uint8 and not np.array_equal(batch.ravel(), given.ravel()):
-        raise InputError("an observation holds whole numbers from 0 to 255, as the game gives.")
-    return batch, single
+    if given.dtype != np.uint8:
+        with np.errstate(invalid="ignore"):
+            if not np.array_equal(given, given := given.astype(np.uint8)):
+                raise InputError(
+                    "an observation holds whole numbers from 0 to 255, as the game gives."
+                )
+    return (given if given.flags.carray else given.copy()).reshape(-1, *shape), single
 
 
 def _outside(env: Outside, observation: Any, seat: int) -> tuple[Array, list[Any], bool]:

@@ -47,9 +47,16 @@ def _turned(cell: int, heading: int, size: int) -> tuple[int, int]:
 
 @kernel
 def _observe(
-    states: States, observation: Bytes, legal: Bools, size: int, view: Ints, mask_fatal: bool
+    states: States,
+    observation: Bytes,
+    legal: Bools,
+    size: int,
+    view: Ints,
+    shades: Bytes,
+    mask_fatal: bool,
 ) -> None:
-    """`view` [heading, cell] has the grid offsets of the view's cells from its top left corner."""
+    """`view` [heading, cell] has the grid offsets of the view's cells from its top left corner.
+    `shades` is scratch space, which reaches from that corner to the opposite one."""
     cells = size * size
     for game in range(len(states)):
         state, seen = states[game], observation[game]
@@ -57,10 +64,12 @@ def _observe(
         brightness = np.float32(95) / np.float32(state[LENGTH])
 
         window, offsets = state[GRID + head - MARGIN * (size + 2 * MARGIN + 1) :], view[heading]
-        for cell in range(_FOOD_ROW):
-            life = window[offsets[cell]]
+        for cell in range(len(shades)):  # cells out of view too, so that the loop is vectorised
+            life = window[cell]
             body = np.int32(np.float32(160) + np.float32(life) * brightness)
-            seen[cell] = 255 if life == WALL else body if life else 0
+            shades[cell] = 255 if life == WALL else body if life else 0
+        for cell in range(_FOOD_ROW):
+            seen[cell] = shades[offsets[cell]]
 
         features = seen[_FOOD_ROW:]
         for index in range(len(features)):
@@ -100,4 +109,6 @@ class Snake(SnakeRules):
         return np.stack([np.rot90(offsets, heading).ravel() for heading in range(4)]).astype("u2")
 
     def observe(self, states: States, observation: Bytes, legal: Bools) -> None:
-        _observe(states, observation, legal, self.size, self._view, self.mask_fatal)
+        size = self.size
+        shades = np.empty((_SIDE - 1) * (size + 2 * MARGIN) + _SIDE, np.uint8)
+        _observe(states, observation, legal, size, self._view, shades, self.mask_fatal)

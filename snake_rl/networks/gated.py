@@ -2,12 +2,16 @@
 
 import itertools
 import math
+import warnings
+from functools import cache
 
 import torch
 from torch import Tensor, nn
 
 from snake_rl.games.game import Spec
 from snake_rl.networks.torsos import Torso, initialised
+
+_MOST_DENSE_CELLS = 81  # on a larger board, a CPU is faster with sparse products
 
 
 class _GatedBlock(nn.Module):
@@ -36,6 +40,14 @@ def lines_of(rows: int, columns: int, length: int) -> Tensor:
     return torch.zeros(len(runs), rows * columns).scatter_(1, torch.tensor(runs), 1.0)
 
 
+@cache
+def _sparse_lines(rows: int, columns: int, length: int, channels: int) -> tuple[Tensor, Tensor]:
+    """`lines_of`, and its transpose once for each channel."""
+    lines = lines_of(rows, columns, length)
+    with warnings.catch_warnings(action="ignore"):  # that this layout is in beta
+        return lines.to_sparse_csr(), torch.block_diag(*[lines.T] * channels).to_sparse_csr()
+
+
 class _LineReader(nn.Module):
     """A convolution along lines. Each line looks up its counts of the two seats' stones in one
     shared table, and each cell sums the lines through it. The table starts at random."""
@@ -43,21 +55,31 @@ class _LineReader(nn.Module):
     def __init__(self, spec: Spec, channels: int) -> None:
         super().__init__()
         self._planes, rows, columns = spec.planes
-        self._counts = spec.line + 1
+        self._counts, self._geometry = spec.line + 1, (rows, columns, spec.line, channels)
         self.lines = nn.Buffer(lines_of(rows, columns, spec.line), persistent=False)
         self.table = nn.Parameter(0.1 * torch.randn(channels, self._counts**2))
         self.cell = initialised(nn.Linear(self._planes, channels), gain=0)
+
+    @property
+    def _sparse(self) -> tuple[Tensor, Tensor] | None:
+        return _sparse_lines(*self._geometry) if self.lines.shape[1] > _MOST_DENSE_CELLS else None
 
     def forward(self, planes: Tensor) -> Tensor:
         """[batch, planes × cells] to [batch, channels × cells]. Inside, the batch comes last."""
         channels, batch = len(self.table), planes.shape[0]
         stones = planes.T.contiguous().unflatten(0, (self._planes, -1))
         both = torch.add(stones[0].float(), stones[1], alpha=self._counts)
-        entry = (self.lines.float() @ both).round_().long().clamp_(max=self._counts**2 - 1)
+        sparse = self._sparse if planes.is_cpu and not torch.compiler.is_exporting() else None
+        lines = sparse[0] if sparse else self.lines.float()
+        entry = (lines @ both).round_().long().clamp_(max=self._counts**2 - 1)
         # In float32: each entry's gradient is a sum of thousands of terms, which bfloat16 loses.
-        read = self.table.float().gather(1, entry.view(1, -1).expand(channels, -1)).to(planes.dtype)
-        covering = self.lines.T.expand(channels, -1, -1)
-        sums = torch.bmm(covering, read.view(channels, len(self.lines), batch)).flatten(1)
+        read = self.table.float().gather(1, entry.view(1, -1).expand(channels, -1))
+        read = read.view(channels, len(self.lines), batch)
+        if sparse:
+            sums = (sparse[1] @ read.flatten(0, 1)).to(planes.dtype).view(channels, -1)
+        else:
+            covering = self.lines.T.expand(channels, -1, -1)
+            sums = torch.bmm(covering, read.to(planes.dtype)).flatten(1)
         sums.addmm_(self.cell.weight, stones.flatten(1)).add_(self.cell.bias[:, None])
         return sums.relu_().view(channels * self.lines.shape[1], batch).T
 

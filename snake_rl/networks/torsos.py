@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from snake_rl.games.game import Spec
 
@@ -39,11 +40,12 @@ class MLPTorso(Torso):
         super().__init__()
         sizes = [math.prod(spec.observation_shape), *hidden]
         self.layers = nn.ModuleList(initialised(nn.Linear(*pair)) for pair in pairwise(sizes))
-        self.width = hidden[-1]
+        self.width, self._layers = hidden[-1], list(self.layers)
 
     def forward(self, x: Tensor) -> Tensor:
-        for layer in self.layers:
-            x = layer.forward(x).relu_()  # a module's hooks cost as much as a small product
+        for layer in self._layers:  # a module's look-ups and hooks cost as much as a small product
+            weights = layer._parameters
+            x = linear(x, weights["weight"], weights["bias"]).relu_()  # type: ignore[arg-type]
         return x
 
 

@@ -8,6 +8,7 @@ import torch
 from snake_rl.algorithms.algorithm import Metrics, scheduled
 from snake_rl.arrays import State, Weights
 from snake_rl.buffers.buffer import Batch
+from snake_rl.compiled import wake
 from snake_rl.config.schema import Config
 from snake_rl.errors import TrainingError
 from snake_rl.networks.hardware import choose_device, choose_dtype
@@ -30,6 +31,7 @@ class Learner:
         self._parameters: list[torch.Tensor] = list(self._network.parameters())
         self._masters = list(self._optimiser.parameters.values())
         self.version = 0  # the updates so far
+        wake()
 
     def update(self, batch: Batch, progress: float) -> Metrics:
         rate = self._algo.lr * scheduled(1, self._algo.lr_final_share, progress)
