@@ -2,7 +2,7 @@
 algo:
   opening: 8
   unroll: 8
-  batch: 256
+  lr: 0.005
   reuse: 2.0
 stop:
   default_steps: 500_000

@@ -7,4 +7,8 @@ algo:
   epsilon_final: 0.002
   # Fresh steps cost less than updates.
   reuse: 0.5
+  games: 1024
   unroll: 32
+  batch: 2048
+  lr: 0.003
+  target_every: 25

@@ -26,7 +26,7 @@ THREADS = sorted({1, min(CORES, 8)})
 SB3_SHAPES = {
     "a2c": [(256, 16), (1024, 8), (4096, 5), (16384, 5)],
     "ppo": [(512, 32), (4096, 4)],
-    "dqn": [(2048, 1), (8192, 1)],
+    "dqn": [(1024, 32), (4096, 1), (16384, 1)],
 }
 # What the peers do without, or are run without. One more of our runs leaves it out too.
 PLAIN: dict[str, dict[str, Any]] = {

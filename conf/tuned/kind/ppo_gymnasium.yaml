@@ -1,7 +1,7 @@
 # @package _global_
 max_lag: 6
 algo:
-  games: 16
+  games: 32
   unroll: 16
   epochs: 6
   minibatches: 1
