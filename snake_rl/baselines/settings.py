@@ -74,7 +74,7 @@ def rllib_config(config: Config, algo: str, own: dict[str, Any]) -> Any:
     try:
         rllib.update_from_dict(own).validate()
     except (ValueError, TypeError, AttributeError) as error:
-        raise InputError(f"RLlib refuses these settings: {error}") from None
+        raise InputError(f"RLlib refuses these settings: {str(error).splitlines()[0]}") from None
     return rllib
 
 
@@ -103,7 +103,7 @@ def _impala(ours: PPO) -> Any:
 
 
 def _dqn(ours: DQN, steps: int, several: bool) -> Any:
-    rllib: Any = DQNConfig().env_runners(rollout_fragment_length=ours.unroll)
+    rllib: Any = DQNConfig().env_runners(rollout_fragment_length=max(ours.unroll, ours.n_step))
     kind = "MultiAgent" * several + "Prioritized" * bool(ours.priority_exponent)
     replay = {"type": f"{kind}EpisodeReplayBuffer", "capacity": ours.window}
     return rllib.training(

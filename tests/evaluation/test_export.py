@@ -7,6 +7,7 @@ import snake_rl
 from snake_rl import evaluate, export
 from snake_rl.config.compose import compose
 from snake_rl.envs.table import GameTable
+from snake_rl.games.game import SEAT
 from snake_rl.games.random_play import open_randomly
 from snake_rl.networks.network import new_network
 from snake_rl.runs.checkpoint import Checkpoint, write_checkpoint
@@ -46,7 +47,8 @@ def test_onnxruntime_gives_the_agent_s_own_outputs(tmp_path, settings):
         assert b".py" not in path.read_bytes()
         for batch in (1, 33):
             states = GameTable(agent.game, np.arange(batch)).states
-            open_randomly(agent.game, states, np.full(batch, 4 + seat), random)
+            open_randomly(agent.game, states, np.full(batch, 4), random)
+            states[:, SEAT] = seat
             observation, legal = agent.game.look(states)
             found = outputs_of(path, observation)
             merit = np.where(legal, found.get("logits", found.get("q")), -np.inf)

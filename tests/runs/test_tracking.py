@@ -21,7 +21,9 @@ from tests.support import TINY, in_wandb, tiny_run, wandb_records
 
 
 def test_with_no_login_everything_goes_to_an_offline_run(tmp_path):
-    run = tiny_run(tmp_path, *TINY, "stop.steps=500", "seed=41", "wandb.mode=auto")
+    run = tiny_run(
+        tmp_path, *TINY, "stop.steps=500", "env.mask_fatal=false", "seed=41", "wandb.mode=auto"
+    )
     config, history = in_wandb(run)
     assert dotted(config).items() >= dotted(to_plain(run.config)).items()
     assert config["code"]["source_hash"] == source_hash()
@@ -64,6 +66,7 @@ def test_a_sweep_file_s_command_launches_a_run(file, tmp_path, monkeypatch):
         "stop.steps": 300,
         "wandb.entity": None,
     }
+    short |= {"ladder.games": 2} if file.stem == "alphazero" else {"env.mask_fatal": False}
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     for name, value in {"SWEEP_ID": "sweep1", "RUN_ID": "", "SWEEP_PARAM_PATH": ""}.items():
