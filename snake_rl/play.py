@@ -38,6 +38,7 @@ def main(arguments: list[str]) -> None:
         from aiohttp import web
 
         from snake_rl.games.game import Game
+        from snake_rl.networks.hardware import computing
         from snake_rl.playing.server import application
 
         if not isinstance(agent.env, Game):
@@ -50,7 +51,8 @@ def main(arguments: list[str]) -> None:
         screen = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
         if screen and not options.no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        web.run_app(app, sock=listener, print=None, shutdown_timeout=1)
+        with computing(threads=1):  # more would spin, and a browser is using the cores too
+            web.run_app(app, sock=listener, print=None, shutdown_timeout=1)
 
 
 if __name__ == "__main__":

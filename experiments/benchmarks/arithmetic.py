@@ -30,9 +30,9 @@ def operations(config: Config, calls: float) -> float:
     spec, algo, network = config.env.spec, config.algo, new_network(config.blueprint)
     with FlopCounterMode(display=False) as counter:
         outputs = network(np.zeros((8, *spec.observation_shape), spec.dtype), np.zeros(8, np.int8))
-        forward = counter.get_total_flops() / 8
+        forward: float = counter.get_total_flops() / 8
         torch.stack([output.sum() for output in outputs.values()]).sum().backward()
-        both = counter.get_total_flops() / 8
+        both: float = counter.get_total_flops() / 8
     if isinstance(algo, DQN):
         return calls * forward + algo.reuse * (both + (1 + algo.double) * forward)
     uses: float = algo.reuse if isinstance(algo, AlphaZero) else getattr(algo, "epochs", 1)

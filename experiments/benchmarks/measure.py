@@ -1,6 +1,7 @@
 """Runs one trial in a process of its own, and measures it from outside."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -41,13 +42,19 @@ class Result:
 def measure(contender: str, seconds: float, seed: int, options: dict[str, Any]) -> Result:
     argument = json.dumps({"seconds": seconds, "seed": seed, **options})
     command = [sys.executable, "-m", f"experiments.benchmarks.{contender}", argument]
+    env = {name: value for name, value in os.environ.items() if name != "GOMP_SPINCOUNT"}  # ours
     lines: list[dict[str, Any]] = []
     memory, ended = [0], threading.Event()
     launched, start_up = time.monotonic(), 0.0
     with (
         tempfile.TemporaryFile("w+") as errors,
         subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=Path(__file__).parents[2]
+            command,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+            cwd=Path(__file__).parents[2],
+            env=env,
         ) as process,
     ):
         watcher = threading.Thread(target=_watch, args=(process.pid, memory, ended), daemon=True)

@@ -87,7 +87,8 @@ class ActorCritic:
             advantage @ advantage
         ) / len(advantage)
         self._weight = decay * self._weight + (1 - decay)
-        return advantage / (math.sqrt(self._mean_square / self._weight) + 1e-8)
+        advantage /= math.sqrt(self._mean_square / self._weight) + 1e-8
+        return advantage
 
     def _clipped(self, advantage: Array, ratio: Array) -> Array:
         """The weights on ∇log π that give the gradient of PPO's clipped surrogate (Schulman et

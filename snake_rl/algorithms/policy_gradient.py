@@ -69,8 +69,8 @@ class Policy:
         return chosen
 
     def entropy(self) -> Floats:
-        entropy: Floats = np.log(self.total) - (self.odds * self.shifted).sum(axis=0) / self.total
-        return entropy
+        mean: Floats = (self.odds * self.shifted).sum(axis=0) / self.total
+        return np.log(self.total) - mean
 
     def differentiate(
         self, action: Ints, weight: Floats, entropy_weight: float, out: Floats

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from snake_rl.config.overrides import parse
+from snake_rl.config.plain import dotted, to_plain
 from snake_rl.config.schema import Config
 from snake_rl.driver import Job
 from snake_rl.errors import InputError
@@ -24,7 +25,16 @@ ALGORITHMS = {
     "dqn": (
         "dqn",
         {*_COMMON, "double", "dueling", "n_step", "target_every", "priority_exponent"}
-        | {"importance", "epsilon", "epsilon_final", "window", "start", "reuse", "batch"},
+        | {
+            "importance",
+            "epsilon",
+            "epsilon_final",
+            "epsilon_share",
+            "window",
+            "start",
+            "reuse",
+            "batch",
+        },
     ),
 }
 _OURS_ALONE = ("max_lag", "precision", "threads", "inference", "optimiser", "opponent", "resume")
@@ -43,9 +53,14 @@ def baseline_job(arguments: Sequence[str]) -> Job:
     if algo not in ALGORITHMS:
         raise InputError(f"algo={algo}: use one of {', '.join(ALGORITHMS)}.")
     ours, shared = ALGORITHMS[algo]
-    for key in (argument.partition("=")[0] for argument in others):
+
+    def unused(key: str) -> bool:
         group, _, name = key.partition(".")
-        if group in _OURS_ALONE or (group == "algo" and name not in shared):
+        lacking = group in _OURS_ALONE or (group == "algo" and name not in shared)
+        return lacking and name not in ("_target_", "max_gradient_norm")
+
+    for key in (argument.partition("=")[0] for argument in others):
+        if unused(key):
             raise InputError(
                 f"RLlib's {algo} has no {key}. It takes algo.{', algo.'.join(sorted(shared))}, "
                 "and its own settings as rllib.NAME."
@@ -58,7 +73,8 @@ def baseline_job(arguments: Sequence[str]) -> Job:
     from snake_rl.baselines.settings import rllib_config
 
     rllib_config(config, algo, own)
-    about = {"library": "rllib", "algo": algo, "settings": own}
+    about: dict[str, Any] = {"library": "rllib", "algo": algo, "settings": own}
+    about["unused"] = list(filter(unused, dotted(to_plain(config))))
     return Job(config, runtimes=partial(_runtimes, algo, own), baseline=about)
 
 

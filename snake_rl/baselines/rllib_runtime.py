@@ -92,7 +92,8 @@ class RLlibRuntime:
 
 
 def _take_episodes(runner: Any) -> list[Array]:
-    batch, taken = runner.env.unwrapped, []
+    batch = runner.env.unwrapped
+    taken: list[Array] = []
     for env in [each.unwrapped for each in batch.envs] if hasattr(batch, "envs") else [batch]:
         taken, env.episodes = taken + env.episodes, []
     return taken

@@ -125,7 +125,7 @@ class Seats(MultiAgentEnv):
         opening: int = 0,
         episodes: list[Array] | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._env, self._floats, self._opening, self.episodes = env, floats, opening, episodes
         self._names = list(env.spec.seat_names)
         self.agents, self.possible_agents = [*self._names], [*self._names]

@@ -52,12 +52,13 @@ def _interquartile_mean(sample: Array, axis: int = -1) -> Array:
 
 
 def curve(runs: Sequence[History], metric: str, axis: str) -> tuple[Array, Estimate]:
-    """From where all have begun, while half are left. None is carried past its own last line."""
+    """From where all but stragglers have begun, for as long as half the runs go on."""
     pairs = [_known(run.columns[axis], run.columns[metric]) for run in runs]
     if not (pairs := [(x, y) for x, y in pairs if len(x)]):
-        return np.empty(0), Estimate(*np.empty((3, 0)), np.empty(0, np.int64))
+        return np.empty(0), estimate(np.empty((1, 0)))
     last = sorted((x[-1] for x, _ in pairs), reverse=True)[(len(pairs) - 1) // 2]
-    first = max(x[0] for x, _ in pairs if x[0] <= last)
+    starts = [x[0] for x, _ in pairs]
+    first = max(start for start in starts if start - min(starts) <= (last - min(starts)) / 4)
     grid = np.unique(np.linspace(first, last, _POINTS))
     return grid, estimate(np.array([_resampled(x, y, grid) for x, y in pairs]))
 

@@ -65,8 +65,12 @@ def _game(group: Group) -> str:
 def _section(groups: list[Group], metrics: Sequence[str]) -> Section:
     keys = dict.fromkeys(key for group in groups for key in group.settings)
     differing = [key for key in keys if len({group.settings.get(key) for group in groups}) > 1]
+    differing.sort(key=lambda key: any(key not in group.settings for group in groups))
     differing.sort(key=lambda key: _TELLING.index(key) if key in _TELLING else len(_TELLING))
     _label(groups, differing)
+    for group in groups:  # scores on two boards must never look comparable
+        own = (f"{key}={group.settings.get(key)}" for key in differing if key.startswith("env."))
+        group.label = " ".join([group.label, *(each for each in own if each not in group.label)])
     ranked = sorted(groups, key=lambda group: -np.nan_to_num(group.score().centre[0], nan=-np.inf))
     for group, colour in zip(
         groups if len(groups) <= len(_COLOURS) else ranked, _COLOURS, strict=False

@@ -75,6 +75,7 @@ def _read(run: Run, name: str, metrics: Sequence[str]) -> History:
     settings = run.settings
     if baseline := run.baseline:
         own = {f"rllib.{key}": value for key, value in baseline["settings"].items()}
+        settings = {key: value for key, value in settings.items() if key not in baseline["unused"]}
         settings |= own | {"algo._target_": "{library} {algo}".format(**baseline)}
     columns = _columns(run, [*AXES, *SOURCES, "win_rate", *metrics])
     # Against itself, an agent's score says nothing of its strength.

@@ -35,7 +35,8 @@ class Run:
 
     @property
     def baseline(self) -> dict[str, Any] | None:
-        """If another library did the training: its name, `algo` and own `settings`."""
+        """If another library did the training: `library`, `algo`, its own `settings`, and
+        those of ours that went `unused`."""
         return self._identity().get("baseline")
 
     def _identity(self) -> dict[str, Any]:

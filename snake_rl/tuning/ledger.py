@@ -21,7 +21,7 @@ class Trial(BaseModel):
 
 
 class Ledger(BaseModel):
-    format_version: int = Field(1, ge=1, le=1)
+    format_version: int = Field(default=1, ge=1, le=1)
     fixed: list[str]
     space: dict[str, str]  # as Optuna writes distributions
     metric: str | None  # None: play games to find out

@@ -63,7 +63,7 @@ class Trainable(tune.Trainable):
         sign = -1 if self._order.minimise else 1
         return {
             "trial": trial.model_dump_json(),
-            "rung": RUNGS[told - 1] if told and not trial.error else 0,
+            "rung": RUNGS[told - 1] / RUNGS[0] if told and not trial.error else 0,
             "merit": sign * trial.scores[told - 1] if told and not trial.error else -math.inf,
             "done": trial.status != "running" and told == len(trial.scores),
         }

@@ -47,13 +47,14 @@ class _Searcher(OptunaSearch):
             mode="max",
             sampler=optuna.samplers.TPESampler(n_startup_trials=_RANDOM_TRIALS, seed=seed),
         )
+        study: Any = self._ot_study
         for point in [trial.point for trial in ledger.trials] or [ledger.start]:
-            self._ot_study.enqueue_trial(point)
+            study.enqueue_trial(point)
         self._ledger, self._folder, self._configure = ledger, folder, configure
         self._numbers: dict[str, int] = {}
 
     def suggest(self, trial_id: str) -> dict[str, Any]:
-        ledger, point = self._ledger, super().suggest(trial_id)
+        ledger, point = self._ledger, super().suggest(trial_id) or {}
         number = self._numbers.setdefault(trial_id, len(self._numbers))
         if number == len(ledger.trials):
             ledger.trials.append(Trial(point=point))
@@ -127,7 +128,7 @@ def run_trials(
                 metric="merit",
                 mode="max",
                 search_alg=_Searcher(ledger, folder, configure),
-                scheduler=ASHAScheduler("rung", max_t=2, grace_period=RUNGS[0], reduction_factor=2),
+                scheduler=ASHAScheduler("rung", max_t=5, grace_period=1, reduction_factor=2),
                 num_samples=ledger.wanted,
                 max_concurrent_trials=at_once,
                 reuse_actors=True,
