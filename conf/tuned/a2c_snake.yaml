@@ -4,3 +4,4 @@ algo:
   # Long from the start, the snake can settle into circling, and its values then drift upward.
   discount: 0.997
   discount_final: 0.9999
+  lr_final_share: 0.005  # the last deaths go only when the weights are nearly still
