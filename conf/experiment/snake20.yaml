@@ -1,5 +1,5 @@
 # @package _global_
-# A2C on the 20×20 board, in about a quarter of an hour
+# A2C on the 20×20 board, in about six minutes
 defaults:
   - override /algo: a2c
   - override /env: snake
@@ -8,7 +8,7 @@ env:
   size: 20
 algo:
   games: 256
-  discount: 0.999
+  discount: 0.9997
   discount_final: 0.99997
 stop:
-  default_steps: 300_000_000
+  default_steps: 150_000_000

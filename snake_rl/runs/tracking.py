@@ -58,6 +58,8 @@ class Tracker:
             import wandb  # here, or it would compete with training for the interpreter
 
             self._wandb: Any = wandb
+            with suppress(Exception):  # the thread will meet the same error, and tell of it
+                wandb.setup(wandb.Settings(silent=True))
             self._thread.start()
             self._later(self._start)
             for line in run.metrics:
