@@ -55,7 +55,7 @@ def connect4_run(tmp_path_factory):
     return tiny_run(folder, *settings, "stop.steps=1000", "ladder.games=2")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # no longer, since it keeps an event loop running
 def chromium():
     from playwright.sync_api import sync_playwright
 

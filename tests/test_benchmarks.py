@@ -16,7 +16,7 @@ from experiments.benchmarks.snake import table
         ("ours", {"workers": 0}),
         ("sb3", {"games": 64, "unroll": 8, "threads": 1}),
         ("sb3", {"algo": "ppo", "games": 512, "unroll": 32, "threads": 1}),
-        ("sb3", {"algo": "dqn", "games": 2048, "unroll": 1, "threads": 1, "bfloat16": True}),
+        ("sb3", {"algo": "dqn", "games": 4096, "unroll": 1, "threads": 1, "bfloat16": True}),
         ("rllib", {"runners": 0, "games": 8}),
     ],
 )

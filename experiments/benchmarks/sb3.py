@@ -138,6 +138,8 @@ def train(
         minibatch = OUR_PPO.games * OUR_PPO.unroll // OUR_PPO.minibatches
         model = PPO(**actor_critic, batch_size=minibatch, n_epochs=OUR_PPO.epochs)
     else:
+        updates, rest = divmod(OUR_DQN.reuse * games * unroll, OUR_DQN.batch)
+        assert not rest, "this shape cannot have our replay ratio"
         model = DQN(
             QPolicy,
             **shared,
@@ -146,7 +148,7 @@ def train(
             batch_size=OUR_DQN.batch,
             gamma=OUR_DQN.discount,
             train_freq=unroll,
-            gradient_steps=round(OUR_DQN.reuse * games * unroll / OUR_DQN.batch),
+            gradient_steps=int(updates),
             target_update_interval=round(OUR_DQN.target_every * OUR_DQN.batch / OUR_DQN.reuse),
             exploration_initial_eps=0.01,
             exploration_final_eps=0.01,

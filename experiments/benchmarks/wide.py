@@ -65,7 +65,7 @@ def training(cells: list[str], seconds: float) -> Table:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cells", nargs="*", help="settings in quotes, to time only those")
-    parser.add_argument("--seconds", type=float, default=8, help="of training in each cell")
+    parser.add_argument("--seconds", type=float, default=6, help="of training in each cell")
     options = parser.parse_args()
     Console(width=160).print(training(options.cells or CELLS, options.seconds))
     if not options.cells:

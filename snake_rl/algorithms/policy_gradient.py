@@ -19,13 +19,13 @@ _ILLEGAL = np.float32(-1e9)
 def _shift(logits: Floats, legal: Bools, top: Floats, shifted: Floats) -> None:
     """So that each step's best legal logit is 0."""
     for move in range(len(shifted)):
+        given, allowed = logits[move], legal[move]
+        for step in range(len(top)):
+            top[step] = given[step] if allowed[step] & (given[step] > top[step]) else top[step]
+    for move in range(len(shifted)):
         given, allowed, row = logits[move], legal[move], shifted[move]
-        for step in range(len(row)):
-            row[step] = given[step] if allowed[step] else _ILLEGAL
-            top[step] = row[step] if move == 0 or row[step] > top[step] else top[step]
-    for row in shifted:
-        for step in range(len(row)):
-            row[step] -= top[step]
+        for step in range(len(top)):
+            row[step] = given[step] - top[step] if allowed[step] else _ILLEGAL
 
 
 @kernel
@@ -85,6 +85,6 @@ class Policy:
 def masked_policy(logits: Floats, legal: Bools) -> Policy:
     """`legal`: [steps, actions]. `logits` may have more columns, which are left out."""
     shifted = np.empty(legal.shape[::-1], np.float32)
-    _shift(logits, legal.T.copy(), np.empty(len(legal), np.float32), shifted)
+    _shift(logits, legal.T.copy(), np.full(len(legal), -np.inf, np.float32), shifted)
     odds = np.exp(shifted)
     return Policy(shifted, odds, odds.sum(axis=0))

@@ -53,17 +53,18 @@ class Tracker:
         self._calls: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._news: list[str] = []
         self._reached = -1, -1
+        self._settled = threading.Event()  # the run has been opened, or cannot be
         self._thread = threading.Thread(target=self._work, daemon=True)
         if mode != "disabled":
             import wandb  # here, or it would compete with training for the interpreter
 
             self._wandb: Any = wandb
-            with suppress(Exception):  # the thread will meet the same error, and tell of it
-                wandb.setup(wandb.Settings(silent=True))
             self._thread.start()
             self._later(self._start)
             for line in run.metrics:
                 self.log(line)
+            if mode == "offline":  # which waits for no server, and so can be part of start-up
+                self._settled.wait(_PATIENCE)
 
     def __enter__(self) -> Tracker:
         return self
@@ -108,7 +109,9 @@ class Tracker:
         try:
             while call := self._calls.get():
                 call()
+                self._settled.set()
         except Exception as error:  # wandb's service can die: a job that is stopped loses it first
+            self._settled.set()
             self._news.append(
                 f"Warning: wandb has stopped ({error}). metrics.jsonl gets every line."
             )
@@ -122,6 +125,8 @@ class Tracker:
         except self._wandb.Error as error:
             self._tracked = self._opened("offline")
             self._news.append(f"wandb: offline, because going online failed: {error}")
+        # Or a launch started from here would share our service, where a kill leaves its id in use.
+        os.environ.pop("WANDB_SERVICE", None)
         self._tracked.define_metric("*", step_metric="env_steps")
         # A resumed online run says how far it got, which may be before or after our folder.
         summary = self._tracked.summary

@@ -115,7 +115,7 @@ def run_trials(
     """`configure` checks a trial's own arguments, and `sample` is any trial's config."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     with (
-        connected(),
+        connected(actors_print=False),
         tempfile.TemporaryDirectory() as scratch,
         mock.patch.dict(os.environ, _TUNE),
         warnings.catch_warnings(action="ignore"),

@@ -31,7 +31,7 @@ def run(tmp_path_factory):
         "stop.steps=60000",
         "model.width=64",
         "model.gates=64",
-        "algo.lr=0.005",
+        "algo.batch=256",
         "wandb.mode=disabled",
     ]
     return snake_rl.train("algo=alphazero", "env=tictactoe", *settings, f"run_dir={folder}")

@@ -7,6 +7,7 @@ import pytest
 from snake_rl import InputError
 from snake_rl.config.compose import compose
 from snake_rl.config.plain import from_plain, to_plain
+from snake_rl.runs.request import requested
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ from snake_rl.config.plain import from_plain, to_plain
 )
 def test_bad_input_names_the_cause(argument, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        compose([argument])
+        requested([argument])
 
 
 def test_a_batch_that_would_not_fit_in_memory_is_refused():

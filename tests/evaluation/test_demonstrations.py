@@ -38,6 +38,7 @@ def test_dqn_plays_well_from_recorded_games_alone_and_resumes_without_them(
     assert "exists already" in capsys.readouterr().err
 
     settings = ["algo=dqn", "env.size=4", "algo.pretraining=400", "algo.batch=256", "workers=0"]
+    settings += ["algo.games=512"]
     settings += [f"algo.demonstrations={file}", "wandb.mode=disabled", f"run_dir={tmp_path}/run"]
     run = snake_rl.train(*settings, "threads=1", "stop.steps=1", "algo.start=17000")
     assert run.summary["updates"] == 400

@@ -12,7 +12,6 @@ from pyarrow import fs
 import snake_rl
 from experiments.faults.launch import Launch, wait_until
 from snake_rl import InputError
-from snake_rl.config.compose import compose
 from snake_rl.runs.mirror import Mirror
 from snake_rl.runs.request import requested
 from snake_rl.runs.run import Run
@@ -142,4 +141,4 @@ def test_nothing_is_left_in_a_job_s_working_folder(tmp_path, monkeypatch):
     assert requested([f"resume=runs/{run.path.name}"]).run_dir == str(run.path)
     assert list(cache.iterdir()) == []
     with pytest.raises(InputError, match="is in Ray's cache"):
-        compose([f"run_dir={cache}/run"])
+        requested([f"run_dir={cache}/run"])

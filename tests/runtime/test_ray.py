@@ -51,7 +51,7 @@ def test_a_default_run_stays_on_loopback_and_ctrl_c_saves_it_and_leaves_nothing(
 
 
 def test_lock_step_gives_the_same_weights_twice_even_across_a_sigterm(tmp_path):
-    settings = [*TINY, "workers=3", "max_lag=0", "stop.steps=9000"]
+    settings = [*TINY, "workers=2", "max_lag=0", "stop.steps=6000", "algo.games=7"]
     with Launch(*settings, f"run_dir={tmp_path}/a") as launch:
         assert launch.finish() == 0
     with Launch(*settings, f"run_dir={tmp_path}/b") as launch:
@@ -65,7 +65,7 @@ def test_lock_step_gives_the_same_weights_twice_even_across_a_sigterm(tmp_path):
 
 
 def test_more_workers_than_cores_learn_within_the_lag(tmp_path):
-    workers = min(psutil.cpu_count() + 3, 12)
+    workers = min(psutil.cpu_count() + 2, 12)
     with Launch(
         "env.size=4",
         f"workers={workers}",

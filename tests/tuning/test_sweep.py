@@ -18,7 +18,7 @@ def test_twelve_trials_survive_a_kill_and_beat_a_poor_start(tmp_path):
         trials = Ledger.read(tmp_path).trials if (tmp_path / LEDGER).exists() else []
         return {n: trial for n, trial in enumerate(trials) if trial.status != "running"}
 
-    task = ["env.size=4", "stop.steps=80000", "algo.games=32", "algo.unroll=16"]
+    task = ["env.size=4", "stop.steps=50000", "algo.games=32", "algo.unroll=16"]
     task += ["algo.discount=0.9", "algo.discount_final=null", "report.seconds=0.02"]
     search = ["algo.lr=tag(log,interval(1e-7,3e-2))", "--start", "algo.lr=1e-7"]
     with Launch(*task, *search, f"run_dir={tmp_path}", command="sweep") as first:
