@@ -42,6 +42,14 @@ CELLS = [
 ]
 
 
+# So that no cell's time includes compiling its learner's kernels.
+_WARM_UPS: list[dict[str, object]] = [
+    {"algo": "a2c"},
+    {"algo": "dqn"},
+    {"algo": "alphazero", "env": "tictactoe"},
+]
+
+
 def calls_per_step(result: Result) -> float:
     calls = sum(
         line.get("network_calls_per_second", 0) * (line["seconds"] - before["seconds"])
@@ -52,6 +60,8 @@ def calls_per_step(result: Result) -> float:
 
 def training(cells: list[str], seconds: float) -> Table:
     table = Table("Cell", "Steps/s", "Limit", "Share", "Start-up", "Memory", box=box.MARKDOWN)
+    for settings in _WARM_UPS:
+        measure("ours", 0.01, 0, settings | {"workers": 0})
     for cell in cells:
         result = measure("ours", seconds, 0, dict(each.split("=", 1) for each in cell.split()))
         speed, most = result.steps_per_second, limit(compose(cell.split()), calls_per_step(result))

@@ -81,14 +81,12 @@ class ActorCritic:
     def _scaled(self, advantage: Array) -> Array:
         """Centred, in units of their running standard deviation. Scaled by its own, a batch with a
         rare disaster would count for no more than a quiet one, and the agent would gamble."""
-        advantage = advantage - advantage.sum() / len(advantage)
+        centred: Array = advantage - advantage.sum() / len(advantage)
         decay = self.settings.advantage_decay
-        self._mean_square = decay * self._mean_square + (1 - decay) * float(
-            advantage @ advantage
-        ) / len(advantage)
+        self._mean_square = decay * self._mean_square + (1 - decay) * float(np.mean(centred**2))
         self._weight = decay * self._weight + (1 - decay)
-        advantage /= math.sqrt(self._mean_square / self._weight) + 1e-8
-        return advantage
+        centred /= math.sqrt(self._mean_square / self._weight) + 1e-8
+        return centred
 
     def _clipped(self, advantage: Array, ratio: Array) -> Array:
         """The weights on ∇log π that give the gradient of PPO's clipped surrogate (Schulman et

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snake_rl.arrays import Bools, Floats, Ints
+from snake_rl.arrays import Array, Bools, Floats, Ints
 from snake_rl.compiled import kernel
 
 # An illegal move's logit: its probability is 0, but its logarithm stays finite.
@@ -69,8 +69,9 @@ class Policy:
         return chosen
 
     def entropy(self) -> Floats:
-        mean: Floats = (self.odds * self.shifted).sum(axis=0) / self.total
-        return np.log(self.total) - mean
+        mean: Array = (self.odds * self.shifted).sum(axis=0) / self.total
+        entropy: Floats = np.log(self.total) - mean
+        return entropy
 
     def differentiate(
         self, action: Ints, weight: Floats, entropy_weight: float, out: Floats

@@ -1,9 +1,11 @@
 """One trial, in an actor of Tune's: an ordinary run, which is scored at each rung."""
 
+import io
 import math
 import shutil
 import sys
 import tempfile
+import zipfile
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +14,7 @@ from typing import Any
 
 import ray
 from ray import tune
-from ray.tune.utils.file_transfer import sync_dir_between_nodes
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from snake_rl.config.schema import Config
 from snake_rl.driver import Job, Stage, Stages, stages
@@ -39,7 +41,7 @@ class Order:
     metric: str | None
     minimise: bool
     folder: Path  # on the sweep's node
-    address: str  # of that node
+    node: str  # its id
 
 
 class Trainable(tune.Trainable):
@@ -85,10 +87,10 @@ class Trainable(tune.Trainable):
                 self._running.send(True)
             self._running = None
         if (folder := self._folder) != self._order.folder:
-            here, self._folder = ray.util.get_node_ip_address(), self._order.folder
-            sync_dir_between_nodes(
-                here, str(folder), self._order.address, str(self._folder), force_all=True
-            )
+            self._folder = self._order.folder
+            packed = Path(shutil.make_archive(str(folder), "zip", folder)).read_bytes()
+            there = NodeAffinitySchedulingStrategy(self._order.node, soft=False)
+            ray.get(_unpack.options(scheduling_strategy=there).remote(packed, self._folder))
             shutil.rmtree(folder.parent)
 
     def _train(self) -> None:
@@ -121,6 +123,12 @@ class Trainable(tune.Trainable):
         if (value := (stage.line | {"skill": skill(stage.line)}).get(metric)) is None:
             raise InputError(f"it has no metric {metric}, only {', '.join(stage.line)}.")
         return float(value)
+
+
+@ray.remote(num_cpus=0)  # trials may hold every core
+def _unpack(packed: bytes, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)  # an earlier start of the same trial
+    zipfile.ZipFile(io.BytesIO(packed)).extractall(folder)
 
 
 def judged(checkpoint: Checkpoint) -> float:

@@ -67,12 +67,12 @@ class _Searcher(OptunaSearch):
                 self._record(
                     trial_id, trial.model_copy(update={"status": "failed", "error": str(error)})
                 )
-        folder, address = (
+        folder, node = (
             self._folder.resolve() / trial_name(number),
-            ray.util.get_node_ip_address(),
+            ray.get_runtime_context().get_node_id(),
         )
         trial = ledger.trials[number]
-        return {"order": Order(trial, config, ledger.metric, ledger.minimise, folder, address)}
+        return {"order": Order(trial, config, ledger.metric, ledger.minimise, folder, node)}
 
     def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
         self._record(trial_id, Trial.model_validate_json(result["trial"]))
