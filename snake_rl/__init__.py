@@ -29,6 +29,8 @@ for _id, _game in {"Snake-v0": "snake", "SnakeClassic-v0": "snake_classic"}.item
         entry_point="snake_rl.faces.gymnasium_faces:GameEnv",
         vector_entry_point="snake_rl.faces.gymnasium_faces:GameVectorEnv",
         kwargs={"game": _game},
+        order_enforce=False,  # it checks for itself, and each wrapper costs time at every step
+        disable_env_checker=True,
     )
 
 
@@ -38,7 +40,8 @@ def train(*overrides: str) -> Run:
     Raises `InputError` before anything starts, and `TrainingError` if the run fails. Ctrl-C saves
     a checkpoint and then raises `KeyboardInterrupt`.
     """
-    from snake_rl.driver import drive, job_for
+    from snake_rl.driver import drive
+    from snake_rl.job import job_for
 
     return drive(job_for(overrides))
 

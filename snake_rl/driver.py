@@ -1,7 +1,7 @@
 """The driver: checks a run, starts its runtime, and keeps its folder, wandb and display current."""
 
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +12,9 @@ from snake_rl.config.schema import Config
 from snake_rl.display.display import Display, open_display
 from snake_rl.errors import InputError, LearnerLostError, TrainingError
 from snake_rl.games.game import Game
+from snake_rl.job import Job
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runs.mirror import Mirror
-from snake_rl.runs.request import requested
 from snake_rl.runs.run import Run
 from snake_rl.runs.tracking import Mode, Tracker, choose_mode
 from snake_rl.runs.uploader import Uploader
@@ -27,15 +27,6 @@ _SLICE = 0.25  # seconds of training, after which a signal is noticed
 
 
 @dataclass(frozen=True)
-class Job:
-    config: Config
-    again: bool = False  # the command may have been run before, even to its end
-    runtimes: Runtimes = open_runtimes
-    baseline: dict[str, Any] | None = None  # as `Run.baseline`, if those are another library's
-    quiet: bool = False
-
-
-@dataclass(frozen=True)
 class Stage:
     """A run that is under way."""
 
@@ -44,10 +35,6 @@ class Stage:
 
 
 type Stages[Result] = Generator[Stage, bool | None, Result]
-
-
-def job_for(arguments: Sequence[str]) -> Job:
-    return Job(requested(arguments), again="resume=auto" in arguments)
 
 
 def drive(job: Job) -> Run:
@@ -93,7 +80,7 @@ def stages(job: Job) -> Stages[Run]:
         writer.begin(config, inputs.start)
         with open_display(config, run, job.quiet) as display:
             launch = _Launch(config, writer, uploader, display, interrupts)
-            status = yield from launch.see_through(job.runtimes, inputs, mode)
+            status = yield from launch.see_through(job.runtimes or open_runtimes, inputs, mode)
     if status == "interrupted":
         raise KeyboardInterrupt
     return run

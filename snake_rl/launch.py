@@ -21,7 +21,7 @@ def main(arguments: list[str]) -> None:
 
             print(__doc__, describe(), sep="\n")
         else:
-            from snake_rl.driver import job_for
+            from snake_rl.job import job_for
             from snake_rl.multirun import run_command
 
             run_command(arguments, job_for)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from snake_rl.config.overrides import PATHS, parse, read_overrides, written
 from snake_rl.display.text import command, score
-from snake_rl.driver import Job, drive
 from snake_rl.errors import InputError, TrainingError
+from snake_rl.job import Job
 from snake_rl.runs.places import dated_folder, run_folder
-from snake_rl.runs.run import IDENTITY
+from snake_rl.runs.run import IDENTITY, Run
 
 _MOST_RUNS = 10_000
 _PLACES = ("run_dir", "resume", "upload_to")
@@ -24,7 +24,7 @@ def run_command(arguments: Sequence[str], prepare: Callable[[Sequence[str]], Job
     """`prepare` checks the settings of one run."""
     settings = [argument for argument in arguments if argument not in _FLAGS]
     if len(settings) == len(arguments):
-        drive(prepare(settings))
+        _driven(prepare(settings))
     else:
         multirun(settings, prepare)
 
@@ -51,7 +51,7 @@ def multirun(arguments: Sequence[str], prepare: Callable[[Sequence[str]], Job]) 
             root, mark, query = uri.partition("?")
             own.append(f"upload_to={root.rstrip('/')}/{name}{mark}{query}")
         try:
-            run = drive(prepare([written("wandb.group", folder.resolve().name), *settings, *own]))
+            run = _driven(prepare([written("wandb.group", folder.resolve().name), *settings, *own]))
             results[name] = score(run.summary)
         except Exception as error:
             if not isinstance(error, InputError | TrainingError):
@@ -62,6 +62,12 @@ def multirun(arguments: Sequence[str], prepare: Callable[[Sequence[str]], Job]) 
     print(f"Compare them: {command('report', folder)}")
     if problems:
         raise TrainingError(f"{len(problems)} of {len(runs)} runs failed.")
+
+
+def _driven(job: Job) -> Run:
+    from snake_rl.driver import drive
+
+    return drive(job)
 
 
 def _combinations(arguments: Sequence[str]) -> dict[str, list[str]]:

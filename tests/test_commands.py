@@ -28,9 +28,7 @@ def test_each_command_has_help(command, capsys):
 
 def test_no_entry_point_and_no_config_check_imports_torch_or_ray():
     modules = ", ".join(f"snake_rl.{command}" for command in COMMANDS)
-    code = (
-        f"import sys, {modules}, snake_rl.driver; snake_rl.driver.job_for([]); print(*sys.modules)"
-    )
+    code = f"import sys, {modules}, snake_rl.driver; snake_rl.job.job_for([]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "ray"} & set(loaded)
 

@@ -25,10 +25,19 @@ def peak(dtype: torch.dtype) -> float:
         return 2 * _SIDE**3 / min(timeit.repeat(lambda: matrix @ matrix, number=2, repeat=6)) * 2
 
 
+def _product(left: torch.Tensor, right: torch.Tensor, **_: object) -> int:
+    """Torch's own formula would count a sparse matrix's zeros."""
+    entries = left.numel() if left.layout == torch.strided else left.values().numel()
+    return 2 * entries * right.shape[1]
+
+
+_product._get_raw = True  # type: ignore[attr-defined]  # it is given tensors, and not shapes
+
+
 def operations(config: Config, calls: float) -> float:
     """For each step. `calls` are the observations that acting evaluates for one."""
     spec, algo, network = config.env.spec, config.algo, new_network(config.blueprint)
-    with FlopCounterMode(display=False) as counter:
+    with FlopCounterMode(display=False, custom_mapping={torch.ops.aten.mm: _product}) as counter:
         outputs = network(np.zeros((8, *spec.observation_shape), spec.dtype), np.zeros(8, np.int8))
         forward: float = counter.get_total_flops() / 8
         torch.stack([output.sum() for output in outputs.values()]).sum().backward()

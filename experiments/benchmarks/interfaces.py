@@ -151,7 +151,9 @@ def main() -> None:
         ):
             timer = timeit.Timer(call)
             calls, first = timer.autorange()
-            seconds = min([first, *timer.repeat(2 * (first < 3), calls)]) / calls
+            seconds = (
+                min([first, *timer.repeat(4 if first < 1 else 2 * (first < 3), calls)]) / calls
+            )
             scale, unit = (
                 (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
             )

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from experiments.benchmarks.trial import announce, run_trial
-from snake_rl.driver import Job, job_for, stages
+from snake_rl.driver import stages
+from snake_rl.job import Job, job_for
 
 
 def relayed(

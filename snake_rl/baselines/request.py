@@ -9,8 +9,8 @@ from typing import Any
 from snake_rl.config.overrides import parse
 from snake_rl.config.plain import dotted, to_plain
 from snake_rl.config.schema import Config
-from snake_rl.driver import Job
 from snake_rl.errors import InputError
+from snake_rl.job import Job
 from snake_rl.runs.request import requested
 from snake_rl.runtime.cluster import connected
 from snake_rl.runtime.inputs import Inputs

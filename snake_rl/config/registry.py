@@ -4,7 +4,7 @@ import difflib
 import pkgutil
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ def _read(path: Path) -> dict[str, Any]:
     return values
 
 
-_parsed = cache(yaml.safe_load)
+_parsed = cache(partial(yaml.load, Loader=yaml.CSafeLoader))
 
 
 def make_game(name: str, **settings: Any) -> Game:

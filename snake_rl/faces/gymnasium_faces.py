@@ -75,6 +75,8 @@ class GameEnv(gymnasium.Env[Bytes, Any]):
         self.render_mode = render_mode
         self.observation_space = self._batch.observation_space
         self.action_space = Discrete(self._batch.actions)
+        self._shape = (1, *self._batch.game.spec.observation_shape)
+        self._legal = np.empty((1, self._batch.actions), np.bool_)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -102,11 +104,10 @@ class GameEnv(gymnasium.Env[Bytes, Any]):
         return frames and frames[0]
 
     def _look(self, states: States) -> tuple[Bytes, dict[str, Any]]:
-        observation, info = self._batch.look(states)
-        return observation[0], {
-            "action_mask": info["action_mask"][0],
-            "score": info["score"].item(),
-        }
+        game, observation = self._batch.game, np.empty(self._shape, np.uint8)
+        game.observe(states, observation, self._legal)
+        mask = self._legal[0].astype(np.int8)
+        return observation[0], {"action_mask": mask, "score": game.score(states).item()}
 
 
 class GameVectorEnv(VectorEnv[Bytes, Array, Array]):

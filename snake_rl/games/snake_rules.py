@@ -18,6 +18,7 @@ HEAD, FOOD, HEADING, LENGTH, HUNGER, GRID = range(HEADER, HEADER + 6)  # HEAD, F
 UP, RIGHT, DOWN, LEFT = range(4)
 MARGIN = 4  # as far as `snake` sees from the head
 WALL = -1
+_ONE = np.ones((), np.int16)  # which NumPy subtracts in half the time of a plain 1
 
 
 @inlined
@@ -136,7 +137,7 @@ class SnakeRules(Game):
         _step(states, action, reward, self.size, self.relative_moves, self.death_reward)
 
     def score(self, states: States) -> Ints:
-        return states[:, LENGTH] - 1
+        return states[:, LENGTH] - _ONE
 
     def won(self, states: States) -> Bools:
         return np.equal(states[:, LENGTH], self.size**2)

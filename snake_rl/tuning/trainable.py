@@ -17,13 +17,14 @@ from ray import tune
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from snake_rl.config.schema import Config
-from snake_rl.driver import Job, Stage, Stages, stages
+from snake_rl.driver import Stage, Stages, stages
 from snake_rl.errors import InputError, TrainingError
 from snake_rl.evaluation.episodes import evaluate
 from snake_rl.evaluation.limits import evaluation_stream
 from snake_rl.evaluation.matches import match
 from snake_rl.evaluation.players import mcts_player, random_player
 from snake_rl.games.game import Game
+from snake_rl.job import Job
 from snake_rl.runs.checkpoint import Checkpoint
 from snake_rl.runs.run import IDENTITY, open_checkpoint
 from snake_rl.runs.skill import skill
