@@ -1,5 +1,6 @@
 """The faults that are reported in one line. Anything else is a bug, and gets a traceback."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ def exit_on_error() -> Iterator[None]:
         yield
     except (InputError, TrainingError) as error:
         print("error:", *str(error).split(), file=sys.stderr)
-        gc.freeze()  # or leaving takes a fifth of a second
+        atexit.register(gc.freeze)  # or leaving takes a fifth of a second
         sys.exit(2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:
         sys.exit(130)
