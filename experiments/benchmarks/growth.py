@@ -19,7 +19,7 @@ _SEARCH = "algo=alphazero env=connect4"
 # rollout, except for a window: there the work of a step stays the same.
 CASES = [
     ("algo=a2c", "algo.games", 128),
-    ("algo=dqn", "algo.games", 1024),
+    ("algo=dqn algo.unroll=8", "algo.games", 1024),
     (f"{_SEARCH} algo.unroll=4", "algo.games", 512),
     (f"{_SEARCH} algo.unroll=4", "algo.simulations", 16),
     ("algo=dqn", "algo.window", 500_000),
