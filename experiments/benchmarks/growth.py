@@ -15,8 +15,7 @@ from snake_rl.runtime.in_process import in_process
 from snake_rl.runtime.inputs import Inputs
 
 _SEARCH = "algo=alphazero env=connect4"
-# Settings, and the one that grows with its usual value. Ten times that is ten times the work of a
-# rollout, except for a window: there the work of a step stays the same.
+# Settings, and the one that grows with its usual value.
 CASES = [
     ("algo=a2c", "algo.games", 128),
     ("algo=dqn algo.unroll=8", "algo.games", 1024),
