@@ -20,14 +20,19 @@ CACHE = Path(_CONFIG.CACHE_DIR or user_cache_path("snake-rl")) / source_hash()
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
-def kernel[F: Callable[..., Any]](function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F, *, nogil: bool = False) -> F:
     """Compile a function that Python calls. It checks no bounds: validate before calling."""
     usual = _CONFIG.CACHE_DIR
     _CONFIG.CACHE_DIR = str(CACHE)
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=True, nogil=nogil, **_OPTIONS)(function))
     finally:
         _CONFIG.CACHE_DIR = usual
+
+
+def concurrent_kernel[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that several threads can run at once."""
+    return kernel(function, nogil=True)
 
 
 def inlined[F: Callable[..., Any]](function: F) -> F:

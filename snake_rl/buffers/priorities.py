@@ -4,18 +4,28 @@ import numpy as np
 
 from snake_rl.arrays import Array, Ints
 from snake_rl.compiled import kernel
+from snake_rl.lanes import prefetch
 
 _FAN = 8  # children of a node: one cache line
+_AHEAD = 16  # places, that are fetched while earlier ones are assigned
 
 
 @kernel
 def _assign(sums: Ints, first: int, places: Ints, values: Ints) -> None:
+    """Neighbours send their changes up the tree together."""
+    change = 0
     for index in range(len(places)):
+        coming = first + places[min(index + _AHEAD, len(places) - 1)]
+        prefetch(sums, coming)
+        prefetch(sums, coming // _FAN)
         node = first + places[index]
-        change = values[index] - sums[node]
-        while node:
-            sums[node] += change
-            node //= _FAN
+        change += values[index] - sums[node]
+        sums[node], node = values[index], node // _FAN
+        if index + 1 == len(places) or (first + places[index + 1]) // _FAN != node:
+            while node:
+                sums[np.uint64(node)] += change
+                node //= _FAN
+            change = 0
 
 
 @kernel
@@ -23,13 +33,14 @@ def _descend(sums: Ints, first: int, reach: Ints, nodes: Ints) -> None:
     """All the draws go down a level together, so that their waits for memory overlap."""
     while nodes[0] < first:
         for index in range(len(nodes)):
-            left, child = reach[index], nodes[index] * _FAN
-            passed, total = 0, 0
-            for sibling in range(child, child + _FAN - 1):
-                total += sums[sibling]
+            left, eldest = reach[index], nodes[index] * _FAN
+            child, passed, total = eldest, 0, 0
+            for sibling in range(_FAN - 1):
+                total += sums[np.uint64(eldest + sibling)]
                 beyond = total <= left
                 passed, child = total if beyond else passed, child + beyond
             reach[index], nodes[index] = left - passed, child
+            prefetch(sums, child * _FAN)
 
 
 class Priorities:
@@ -40,7 +51,8 @@ class Priorities:
         self._first = _FAN
         while self._first < capacity:
             self._first *= _FAN
-        self._sums = np.zeros(self._first + capacity + _FAN, np.int64)
+        room = np.zeros(self._first + capacity + 2 * _FAN, np.int64)
+        self._sums = room[-room.ctypes.data // room.itemsize % _FAN :]  # from a cache line's start
         self.values = self._sums[self._first : self._first + capacity]  # change only by `assign`
 
     @property

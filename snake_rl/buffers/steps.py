@@ -10,12 +10,15 @@ from snake_rl.buffers.rollout import Rollout
 from snake_rl.compiled import inlined, kernel
 from snake_rl.envs.table import Turn
 from snake_rl.games.game import Ending, Spec
+from snake_rl.lanes import CACHE_LINE, prefetch
 
 # `reward` is all that the seat got until its next move, which is `ahead` places on.
 LINK = np.dtype([("reward", "f4"), ("ahead", "i4"), ("action", "i4"), ("seat", "i4")])
 _UNKNOWN, _NO_MORE = 0, -1  # values of `ahead`
 _UNIT = 2**16  # the priority of an error of 1
 _MOST_PRIORITY = 2**32
+_AHEAD = 16  # draws, whose links are fetched while earlier ones are followed
+_LINKS_A_LINE = CACHE_LINE // LINK.itemsize
 
 
 @dataclass(frozen=True)
@@ -71,19 +74,25 @@ def _link(
 def _follow(
     links: Array, steps: int, decay: float, later: Ints, reward: Floats, discount: Floats
 ) -> None:
-    """Move each of `later` on by up to `steps` links. All move together, so that their waits for
-    memory overlap."""
-    for _ in range(steps):
-        for index in range(len(later)):
-            link = links[later[index]]
-            if link["ahead"] != _UNKNOWN:
-                reward[index] += discount[index] * link["reward"]
-                if link["ahead"] == _NO_MORE:
-                    discount[index] = 0
-                else:
-                    discount[index] *= decay
-                    place = later[index] + link["ahead"]
-                    later[index] = place - len(links) if place >= len(links) else place
+    """Move each of `later` on by up to `steps` links, and sum the rewards on the way."""
+    for index in range(len(later)):
+        coming = later[min(index + _AHEAD, len(later) - 1)]
+        for offset in range(0, min(steps, _AHEAD) + _LINKS_A_LINE - 1, _LINKS_A_LINE):
+            prefetch(links, coming + offset)
+        place, total, left = later[index], 0.0, 1.0
+        for _ in range(steps):
+            link = links[np.uint64(place)]
+            if link["ahead"] == _UNKNOWN:
+                break
+            total += left * link["reward"]
+            if link["ahead"] == _NO_MORE:
+                left = 0.0
+                break
+            left *= decay
+            place += link["ahead"]
+            if place >= len(links):
+                place -= len(links)
+        later[index], reward[index], discount[index] = place, total, left
 
 
 class Steps:
@@ -111,14 +120,15 @@ class Steps:
         new["action"][:steps] = rollout.action.T.ravel()
         new["seat"][:steps], new["seat"][steps:] = rollout.seat[:-1].T.ravel(), rollout.cut_seat
         self._store(first, self._links, new)
+        order = np.arange(steps).reshape(rollout.action.shape).T.ravel()
         for ring, played, last in (
             (self._observation, rollout.observation, rollout.cut_observation),
             (self._legal, rollout.legal, rollout.cut_legal),
         ):
-            self._store(first, ring, played[:-1].swapaxes(0, 1).reshape(steps, *ring.shape[1:]))
+            self._store(first, ring, played.reshape(-1, *ring.shape[1:]), order)
             self._store(first + steps, ring, last)
         self._seen += len(new)
-        self.priorities.assign(np.arange(first, self._seen) % self._capacity, 0)
+        self.priorities.assign(self._places(first), 0)
 
         worker, incarnation, sequence = rollout.id
         lane = self._lanes.get(str(worker))
@@ -136,7 +146,7 @@ class Steps:
 
     def transitions(self, places: Ints, steps: int, decay: float) -> Transitions:
         later = places.copy()
-        reward, discount = np.zeros(len(places), np.float32), np.ones(len(places), np.float32)
+        reward, discount = np.empty((2, len(places)), np.float32)
         _follow(self._links, steps, decay, later, reward, discount)
         action = self._links["action"][places]
         return Transitions(self._turn(places), action, reward, self._turn(later), discount)
@@ -147,7 +157,7 @@ class Steps:
         self._top = max(int(whole.max(initial=1)), round(0.99 * self._top))
 
     def state(self) -> State:
-        places = np.arange(self._seen - len(self), self._seen) % self._capacity
+        places = self._places(self._seen - len(self))
         return {
             "seen": self._seen,
             "top": self._top,
@@ -166,13 +176,20 @@ class Steps:
         self._store(self._oldest, self._observation, state["observation"][newest])
         self._store(self._oldest, self._legal, state["legal"][newest])
         self._store(self._oldest, self._links, state["links"][newest])
-        places = np.arange(self._oldest, self._seen) % self._capacity
-        self.priorities.assign(places, state["priorities"][newest])
+        self.priorities.assign(self._places(self._oldest), state["priorities"][newest])
 
-    def _store(self, step: int, ring: Array, rows: Array) -> None:
+    def _places(self, step: int) -> Ints:
+        """Of the steps from this one on."""
+        return np.arange(step, self._seen) % self._capacity
+
+    def _store(self, step: int, ring: Array, rows: Array, order: Ints | None = None) -> None:
+        """Those of `rows` that `order` lists, or all of them."""
+        order = np.arange(len(rows)) if order is None else order
         place = step % self._capacity
-        fit = min(len(rows), self._capacity - place)
-        ring[place : place + fit], ring[: len(rows) - fit] = rows[:fit], rows[fit:]
+        fit = min(len(order), self._capacity - place)
+        # In its default mode, `take` would copy twice.
+        rows.take(order[:fit], axis=0, out=ring[place : place + fit], mode="clip")
+        rows.take(order[fit:], axis=0, out=ring[: len(order) - fit], mode="clip")
 
     def _turn(self, places: Ints) -> Turn:
         return Turn(

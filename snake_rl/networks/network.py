@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from snake_rl.arrays import Array, Ints, Weights
 from snake_rl.games.game import Spec
 from snake_rl.networks.models import Blueprint, Head, Model
-from snake_rl.networks.torsos import initialised
+from snake_rl.networks.sparse_mlp import FEWEST_ROWS, load_kernels, sparse_mlp, suits
+from snake_rl.networks.torsos import MLPTorso, initialised
 
 _PER_BYTE = np.float32(1 / 255)
 
@@ -41,7 +42,7 @@ class Networks(nn.Module, ABC):
         """From `inputs` to all the heads' outputs, one below another."""
 
     def inputs(self, observation: Array | Tensor) -> Tensor:
-        """[batch, size], as the torso takes them."""
+        """[batch, size], for `joined`: floats, or bytes that it converts itself."""
         if isinstance(observation, np.ndarray):
             observation = observation.reshape(len(observation), math.prod(observation.shape[1:]))
             if (
@@ -49,7 +50,9 @@ class Networks(nn.Module, ABC):
                 and self._dtype is torch.float32
                 and self.device.type == "cpu"
             ):
-                return torch.from_numpy(observation * _PER_BYTE)  # in one pass; torch takes two
+                return torch.from_numpy(
+                    observation if observation.flags.writeable else observation.copy()
+                )
         given = torch.as_tensor(observation, device=self.device)
         x = given.flatten(1).to(self._dtype)
         return x if given.is_floating_point() else x.mul_(1 / 255)
@@ -74,19 +77,28 @@ class Networks(nn.Module, ABC):
 class Network(Networks):
     def __init__(self, model: Model, spec: Spec, heads: Mapping[str, Head]) -> None:
         super().__init__(heads)
-        self.torso = model.torso(spec)
+        self.torso, self._sees_bytes = model.torso(spec), spec.dtype == "uint8"
         scale = [[head.scale] for head in heads.values() for _ in range(head.size)]
         self.heads = initialised(nn.Linear(self.torso.width, len(scale)), gain=0.01)
         self.scale = nn.Buffer(torch.tensor(scale), persistent=False)
+        self._sparse: list[Tensor] = []  # the parameters, where `sparse_mlp` is to be used
 
     def place(self, device: torch.device, dtype: torch.dtype) -> None:
         """The heads stay in float32: bfloat16's three digits would drown an advantage, which is
         a small difference of two large values."""
         self.to(device)
         self.torso.to(dtype)
-        self.device, self._dtype = device, dtype
+        self.device, self._dtype, self._sparse = device, dtype, []
+        on_cpu = device.type == "cpu" and dtype is torch.float32 and self._sees_bytes
+        if on_cpu and type(self.torso) is MLPTorso and suits(self.torso.linears):
+            self._sparse = list(self.parameters())
+            load_kernels(self._sparse)
 
     def joined(self, x: Tensor, seat: Ints | None) -> Tensor:
+        if x.dtype is torch.uint8:
+            if self._sparse and x.shape[0] >= FEWEST_ROWS:
+                return sparse_mlp(x, self._sparse).mul_(self.scale)
+            x = torch.from_numpy(x.numpy() * _PER_BYTE)  # in one pass; torch takes two
         features, heads = self.torso.forward(x).float(), self.heads
         return torch.addmm(heads.bias.unsqueeze(1), heads.weight, features.t()).mul_(self.scale)
 

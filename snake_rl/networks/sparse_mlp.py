@@ -1,0 +1,115 @@
+"""A ReLU network on bytes, by products that skip zeros. About half of a board is empty, and about
+half of a layer's units are off."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from snake_rl.arrays import Array, Floats
+from snake_rl.compiled import compile_once
+from snake_rl.lanes import LANES
+from snake_rl.networks.sparse_products import add_transposed_product, gated_product
+
+FEWEST_ROWS = 64  # with fewer, copying the weights to tiles costs more than is saved
+_MOST_INPUTS, _MOST_WIDTH = 1024, 256
+_LEAST_SHARE = 6_000_000  # rows × weights that are worth waking a thread for
+_PER_BYTE = 1 / 255
+_HELPERS = ThreadPoolExecutor(thread_name_prefix="sparse_mlp")  # it starts none until asked
+
+
+def suits(layers: Sequence[nn.Linear]) -> bool:
+    """Whether this is faster than torch's dense products, for these hidden layers."""
+    return (
+        bool(torch.cpu.get_capabilities().get("avx2"))
+        and layers[0].in_features <= _MOST_INPUTS
+        and all(each.out_features in range(LANES, _MOST_WIDTH + 1, LANES) for each in layers)
+    )
+
+
+def sparse_mlp(x: Tensor, parameters: Sequence[Tensor]) -> Tensor:
+    """From bytes [batch, inputs] to [outputs, batch]. `parameters` are each layer's weight and
+    bias in turn, and the last layer is linear."""
+    if torch.is_grad_enabled() and parameters[0].requires_grad:
+        outputs: Tensor = _Differentiable.apply(x, *parameters)
+        return outputs
+    return _forward(x, parameters)[0]
+
+
+def load_kernels(parameters: Sequence[Tensor]) -> None:
+    """Now, so that it counts as start-up and not as training."""
+
+    def exercise() -> None:
+        outputs = sparse_mlp(torch.zeros(1, parameters[0].shape[1], dtype=torch.uint8), parameters)
+        if outputs.requires_grad:
+            torch.autograd.grad(outputs.sum(), parameters)
+
+    compile_once(f"sparse_mlp-{parameters[0].requires_grad}", exercise)
+
+
+def _shared[Part](work: Callable[[slice], Part], rows: int, weights: list[Floats]) -> list[Part]:
+    """Do `work` on the rows, on as many threads as torch would use."""
+    threads = min(torch.get_num_threads(), rows * sum(map(np.size, weights)) // _LEAST_SHARE)
+    if threads <= 1:
+        return [work(slice(rows))]
+    ends = pairwise(rows * part // threads for part in range(threads + 1))
+    own, *others = (slice(*each) for each in ends)
+    helped = [_HELPERS.submit(work, part) for part in others]
+    return [work(own), *(part.result() for part in helped)]
+
+
+def _forward(x: Tensor, parameters: Sequence[Tensor]) -> tuple[Tensor, list[Array]]:
+    """The outputs, and what each layer was given."""
+    arrays, values = [each.numpy() for each in parameters[:-2]], [np.ascontiguousarray(x.numpy())]
+    weights, biases, (rows, inputs) = arrays[::2], arrays[1::2], values[0].shape
+    if inputs != weights[0].shape[1]:  # the kernels would read out of bounds
+        raise ValueError(f"the network takes {weights[0].shape[1]} inputs, not {inputs}")
+    values += [np.empty((rows, len(weight)), np.float32) for weight in weights]
+
+    def work(part: slice) -> None:
+        for depth, weight in enumerate(weights):
+            given, out = values[depth][part], values[depth + 1][part]
+            scale = 1.0 if depth else _PER_BYTE
+            gated_product(given, scale, weight, True, biases[depth][None], out, out)
+
+    _shared(work, rows, weights)
+    features = torch.from_numpy(values[-1].T)
+    return torch.addmm(parameters[-1].unsqueeze(1), parameters[-2], features), values
+
+
+def _backward(by_output: Floats, values: list[Array], weights: list[Floats]) -> list[Floats]:
+    """The gradients by each of the parameters, from that by the outputs."""
+    slope, features = np.stack(list(by_output), axis=1), values[-1]
+    found = [np.zeros_like(weights[-1]), by_output.sum(axis=1)]
+    add_transposed_product(slope, 1.0, features, found[0], np.zeros_like(features[:1]))
+    for depth in reversed(range(len(weights) - 1)):
+        given, out = values[depth], values[depth + 1]
+        above, slope, bias = slope, np.empty_like(out), np.zeros_like(out[:1])
+        gated_product(above, 1.0, weights[depth + 1], False, bias, out, slope)
+        turned = np.zeros(weights[depth].shape[::-1], np.float32)
+        add_transposed_product(given, 1.0 if depth else _PER_BYTE, slope, turned, bias)
+        found[:0] = turned.T, bias[0]
+    return found
+
+
+class _Differentiable(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, *parameters: Tensor) -> Tensor:
+        outputs, ctx.values = _forward(x, parameters)
+        ctx.save_for_backward(*parameters[::2])
+        return outputs
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, by_output: Tensor) -> tuple[Tensor | None, ...]:
+        slopes, weights = by_output.numpy(), [weight.numpy() for weight in ctx.saved_tensors]
+
+        def work(part: slice) -> list[Floats]:
+            return _backward(slopes[:, part], [each[part] for each in ctx.values], weights)
+
+        parts = zip(*_shared(work, slopes.shape[1], weights[:-1]), strict=True)
+        return None, *(torch.from_numpy(sum(rest, first)) for first, *rest in parts)
