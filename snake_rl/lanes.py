@@ -41,11 +41,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """From floats or bytes."""
-
     def build(context: Any, builder: Any, *call: Any) -> Any:
-        lanes = builder.load(_address(context, builder, *call), align=1)
-        return builder.uitofp(lanes, _VECTOR) if matrix.dtype == types.uint8 else lanes
+        return builder.load(_address(context, builder, *call), align=1)
 
     return _LANES(matrix, types.intp, types.intp), build
 
@@ -117,15 +114,29 @@ def gated(_: Any, lanes: Any, gate: Any) -> Any:
 
 
 @intrinsic
-def nonzero(_: Any, lanes: Any) -> Any:
-    """A bit for each lane, from the lowest."""
-
+def dot(_: Any, first: Any, second: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(
-            builder.fcmp_unordered("!=", arguments[0], _ZEROS), ir.IntType(LANES)
-        )
+        kind = ir.FunctionType(_VECTOR.element, [_VECTOR.element, _VECTOR])
+        name = f"llvm.vector.reduce.fadd.v{LANES}f32"
+        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+        products = builder.fmul(*arguments, flags=["contract"])
+        start = _VECTOR.element(-0.0)
+        return builder.call(add_up, [start, products], fastmath=["reassoc", "contract"])
 
-    return types.uint64(_LANES), build
+    return types.float32(_LANES, _LANES), build
+
+
+@intrinsic
+def nonzero(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """A bit for each of 64 floats or bytes, from the lowest."""
+
+    def build(context: Any, builder: Any, *call: Any) -> Any:
+        entries = builder.load(_address(context, builder, *call), align=1)
+        floats = matrix.dtype == types.float32
+        compare = builder.fcmp_unordered if floats else builder.icmp_unsigned
+        return builder.bitcast(compare("!=", entries, entries.type(None)), ir.IntType(LANES))
+
+    return types.uint64(matrix, types.intp, types.intp), build
 
 
 def _on_stack(dtype: types.Type, *shape: int) -> Any:

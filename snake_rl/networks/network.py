@@ -13,9 +13,8 @@ from snake_rl.arrays import Array, Ints, Weights
 from snake_rl.games.game import Spec
 from snake_rl.networks.models import Blueprint, Head, Model
 from snake_rl.networks.sparse_mlp import FEWEST_ROWS, load_kernels, sparse_mlp, suits
+from snake_rl.networks.sparse_products import PER_BYTE
 from snake_rl.networks.torsos import MLPTorso, initialised
-
-_PER_BYTE = np.float32(1 / 255)
 
 
 class Networks(nn.Module, ABC):
@@ -98,7 +97,7 @@ class Network(Networks):
         if x.dtype is torch.uint8:
             if self._sparse and x.shape[0] >= FEWEST_ROWS:
                 return sparse_mlp(x, self._sparse).mul_(self.scale)
-            x = torch.from_numpy(x.numpy() * _PER_BYTE)  # in one pass; torch takes two
+            x = torch.from_numpy(x.numpy() * PER_BYTE)  # in one pass; torch takes two
         features, heads = self.torso.forward(x).float(), self.heads
         return torch.addmm(heads.bias.unsqueeze(1), heads.weight, features.t()).mul_(self.scale)
 

@@ -13,12 +13,17 @@ from torch import Tensor, nn
 from snake_rl.arrays import Array, Floats
 from snake_rl.compiled import compile_once
 from snake_rl.lanes import LANES
-from snake_rl.networks.sparse_products import add_transposed_product, gated_product
+from snake_rl.networks.sparse_products import (
+    add_outer_products,
+    narrow_layer,
+    relu_layer,
+    slope_below,
+)
 
-FEWEST_ROWS = 64  # with fewer, copying the weights to tiles costs more than is saved
+FEWEST_ROWS = 16  # with fewer, copying the weights to tiles costs more than is saved
 _MOST_INPUTS, _MOST_WIDTH = 1024, 256
 _LEAST_SHARE = 6_000_000  # rows × weights that are worth waking a thread for
-_PER_BYTE = 1 / 255
+_MOST_NARROW = 8  # outputs
 _HELPERS = ThreadPoolExecutor(thread_name_prefix="sparse_mlp")  # it starts none until asked
 
 
@@ -64,34 +69,39 @@ def _shared[Part](work: Callable[[slice], Part], rows: int, weights: list[Floats
 
 def _forward(x: Tensor, parameters: Sequence[Tensor]) -> tuple[Tensor, list[Array]]:
     """The outputs, and what each layer was given."""
-    arrays, values = [each.numpy() for each in parameters[:-2]], [np.ascontiguousarray(x.numpy())]
-    weights, biases, (rows, inputs) = arrays[::2], arrays[1::2], values[0].shape
+    arrays, values = [each.numpy() for each in parameters], [np.ascontiguousarray(x.numpy())]
+    (*weights, heads), biases, (rows, inputs) = arrays[::2], arrays[1::2], values[0].shape
     if inputs != weights[0].shape[1]:  # the kernels would read out of bounds
         raise ValueError(f"the network takes {weights[0].shape[1]} inputs, not {inputs}")
     values += [np.empty((rows, len(weight)), np.float32) for weight in weights]
 
     def work(part: slice) -> None:
         for depth, weight in enumerate(weights):
-            given, out = values[depth][part], values[depth + 1][part]
-            scale = 1.0 if depth else _PER_BYTE
-            gated_product(given, scale, weight, True, biases[depth][None], out, out)
+            relu_layer(values[depth][part], weight, biases[depth][None], values[depth + 1][part])
 
     _shared(work, rows, weights)
-    features = torch.from_numpy(values[-1].T)
-    return torch.addmm(parameters[-1].unsqueeze(1), parameters[-2], features), values
+    if len(heads) > _MOST_NARROW:
+        features = torch.from_numpy(values[-1].T)
+        return torch.addmm(parameters[-1].unsqueeze(1), parameters[-2], features), values
+    outputs = np.empty((len(heads), rows), np.float32)
+    narrow_layer(values[-1], heads, biases[-1], outputs)
+    return torch.from_numpy(outputs), values
 
 
 def _backward(by_output: Floats, values: list[Array], weights: list[Floats]) -> list[Floats]:
     """The gradients by each of the parameters, from that by the outputs."""
-    slope, features = np.stack(list(by_output), axis=1), values[-1]
-    found = [np.zeros_like(weights[-1]), by_output.sum(axis=1)]
-    add_transposed_product(slope, 1.0, features, found[0], np.zeros_like(features[:1]))
+    slope, features = by_output.T.copy(), values[-1]
+    found = [np.zeros(weights[-1].shape, np.float32), by_output.sum(axis=1)]
+    add_outer_products(slope, features, found[0], np.zeros(features[:1].shape, np.float32))
     for depth in reversed(range(len(weights) - 1)):
-        given, out = values[depth], values[depth + 1]
-        above, slope, bias = slope, np.empty_like(out), np.zeros_like(out[:1])
-        gated_product(above, 1.0, weights[depth + 1], False, bias, out, slope)
-        turned = np.zeros(weights[depth].shape[::-1], np.float32)
-        add_transposed_product(given, 1.0 if depth else _PER_BYTE, slope, turned, bias)
+        (units, inputs), above, slope = (
+            weights[depth].shape,
+            slope,
+            np.empty_like(values[depth + 1]),
+        )
+        slope_below(above, weights[depth + 1], values[depth + 1], slope)
+        turned, bias = np.zeros((inputs, units), np.float32), np.zeros((1, units), np.float32)
+        add_outer_products(values[depth], slope, turned, bias)
         found[:0] = turned.T, bias[0]
     return found
 
