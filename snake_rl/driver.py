@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -163,9 +163,16 @@ class _Launch:
                 self.uploader.request()
                 save_at, self.losses = time.monotonic() + config.checkpoint.seconds, 0
         if status != "interrupted" and tracker.mode != "disabled":
-            with suppress(LearnerLostError):  # the run is whole without it
-                tracker.keep(writer.run.latest, runtime.clip())
+            tracker.keep(writer.run.latest, self._clip(runtime))
         return status
+
+    def _clip(self, runtime: Runtime) -> bytes | None:
+        try:
+            return runtime.clip()
+        except Exception as error:  # a user's game may raise anything, and the run is whole
+            reason = str(error).strip().rpartition("\n")[2] or type(error).__name__
+            self.display.tell([f"wandb gets no clip: {reason}"])
+            return None
 
 
 def _summary(run: Run, status: str) -> dict[str, Any]:

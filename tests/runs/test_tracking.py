@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from PIL import Image
@@ -14,6 +15,7 @@ from experiments.faults.launch import Launch
 from snake_rl.config.compose import compose
 from snake_rl.config.folders import shipped
 from snake_rl.config.plain import choice, dotted, to_plain
+from snake_rl.games.snake import Snake
 from snake_rl.runs.run import Run
 from snake_rl.runs.tracking import choose_mode
 from snake_rl.version import source_hash
@@ -37,6 +39,16 @@ def test_with_no_login_everything_goes_to_an_offline_run(tmp_path):
     assert [each["path"] for each in artifact["manifest"]["contents"]] == [run.latest.name]
     (clip,) = run.path.glob("wandb/offline-run-*/files/media/videos/clip*.gif")
     assert Image.open(clip).n_frames > 1
+
+
+@pytest.mark.parametrize("good_frames", [0, 1])
+def test_a_game_that_cannot_draw_itself_still_finishes(tmp_path, monkeypatch, capsys, good_frames):
+    pictures = iter([np.zeros((8, 8, 3), np.uint8)] * good_frames)
+    monkeypatch.setattr(Snake, "picture", lambda game, state: next(pictures))
+    run = tiny_run(tmp_path, *TINY, "stop.steps=100", "wandb.mode=offline")
+    assert run.summary["status"] == "finished"
+    assert "wandb gets no clip" in "".join(capsys.readouterr())
+    assert wandb_records(run)["artifact"]
 
 
 def test_a_server_that_never_answers_does_not_hold_up_training(tmp_path, monkeypatch):
