@@ -1,14 +1,19 @@
 """`-m`: a run for each combination of values, in one folder and one wandb group."""
 
 import itertools
+import json
 import math
 import re
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from snake_rl.config.overrides import PATHS, parse, read_overrides, written
+from snake_rl.config.plain import dotted, to_plain
 from snake_rl.display.text import command, score
 from snake_rl.errors import InputError, TrainingError
 from snake_rl.job import Job
@@ -17,6 +22,8 @@ from snake_rl.runs.run import IDENTITY, Run
 
 _MOST_RUNS = 10_000
 _PLACES = ("run_dir", "resume", "upload_to")
+_TRACKING = ("wandb", "report", "checkpoint")
+_MEANS = ("stop", "workers", "threads", "device", "faults")  # which a resume often changes
 _FLAGS = ("-m", "--multirun")
 
 
@@ -36,8 +43,11 @@ def multirun(arguments: Sequence[str], prepare: Callable[[Sequence[str]], Job]) 
     places = read_overrides(placing).paths
     if (resume := places.get("resume")) and not (resume == "auto" and places.get("run_dir")):
         raise InputError("to go on with -m, repeat its command with resume=auto and its run_dir.")
-    problems = _refused(runs, prepare)
+    jobs, problems = _checked(runs, prepare)
     folder = run_folder(named) if (named := places.get("run_dir")) else dated_folder("multirun")
+    if resume:
+        names = _earlier_names(folder, jobs, taken=runs)
+        runs = {names.get(name, name): settings for name, settings in runs.items()}
     for path in [folder] if resume else [folder, *(folder / name for name in runs)]:
         if (path / IDENTITY).exists():
             raise InputError(f"{path} already holds a run. Add resume=auto, or change run_dir.")
@@ -104,17 +114,46 @@ def choices(argument: str) -> list[str]:
     return [f"{key}={value}" for value in dict.fromkeys(values)]
 
 
-def _refused(runs: dict[str, list[str]], prepare: Callable[[Sequence[str]], Job]) -> dict[str, str]:
+def _checked(
+    runs: dict[str, list[str]], prepare: Callable[[Sequence[str]], Job]
+) -> tuple[dict[str, Job], dict[str, str]]:
     """Bad settings are told of now, and not when their turn comes."""
-    errors = {}
+    jobs, errors = {}, {}
     for name, settings in runs.items():
         try:
-            prepare(settings)
+            jobs[name] = prepare(settings)
         except InputError as error:
             errors[name] = error
     if len(errors) == len(runs):
         raise next(iter(errors.values()))
-    return {name: _told(name, error) for name, error in errors.items()}
+    return jobs, {name: _told(name, error) for name, error in errors.items()}
+
+
+def _earlier_names(folder: Path, jobs: dict[str, Job], taken: Container[str]) -> dict[str, str]:
+    """For runs that were begun under another name. A name has only the settings that vary, in the
+    order typed, so it changes when `seed=1` becomes `seed=1,2`."""
+    spare = {}
+    for path in sorted(file.parent for file in folder.glob(f"*/{IDENTITY}")):
+        with suppress(InputError):  # a run that cannot be read is none of these
+            if path.name not in taken and not Run(path).baseline:
+                spare[path.name] = Run(path).settings
+    names = {}
+    for ignored in (_PLACES + _TRACKING, _PLACES + _TRACKING + _MEANS):  # exact matches first
+        waiting = defaultdict(list)
+        for name, settings in spare.items():
+            waiting[_essence(settings, ignored)].append(name)
+        for name, job in jobs.items():
+            if name in names or job.baseline or (folder / name / IDENTITY).exists():
+                continue
+            if alike := waiting[_essence(dotted(to_plain(job.config)), ignored)]:
+                names[name] = alike.pop(0)
+                del spare[names[name]]
+    return names
+
+
+def _essence(settings: dict[str, Any], ignored: Sequence[str]) -> str:
+    kept = {key: value for key, value in settings.items() if key.partition(".")[0] not in ignored}
+    return json.dumps(kept, sort_keys=True)
 
 
 def _told(name: str, error: Exception) -> str:

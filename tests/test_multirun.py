@@ -42,6 +42,21 @@ def test_failures_stop_no_other_run_and_the_same_command_can_go_on(tmp_path, cap
     assert not same_weights(good, tmp_path / "algo.lr=0.002")
 
 
+def test_a_run_keeps_its_folder_when_other_settings_come_to_vary(tmp_path):
+    def steps_by_folder(*settings):
+        main(["-m", *TINY, "workers=0", f"run_dir={tmp_path}", "resume=auto", *settings])
+        return {path.name: Run(path).summary["env_steps"] for path in tmp_path.iterdir()}
+
+    steps_by_folder("stop.steps=128", "algo.lr=0.1,0.2", "seed=1")
+    assert steps_by_folder("stop.steps=256", "algo.lr=0.1", "seed=1,2") == {
+        "algo.lr=0.1": 256,
+        "algo.lr=0.2": 128,
+        "seed=2": 256,
+    }
+    folders = steps_by_folder("stop.steps=128,256", "algo.lr=0.1", "seed=2")
+    assert (folders["seed=2"], folders["stop.steps=128"], len(folders)) == (256, 128, 4)
+
+
 def test_values_that_are_lists_ranges_or_paths(tmp_path):
     board = [each for each in SHORT if "env" not in each] + ["env=tictactoe", "ladder.share=0"]
     main(["-m", *board, "model.hidden=[4,4],[8]", "opponent=random,mcts:2", f"run_dir={tmp_path}"])
