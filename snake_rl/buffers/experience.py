@@ -103,8 +103,8 @@ class Experience:
                     priority = priority[len(places) :]
 
         parts = [s.transitions(places, settings.n_step, settings.discount) for s, places in drawn]
-        chances = [steps.priorities.values.take(places) for steps, places in drawn]
-        priority = np.concatenate([each / each.mean() for each in chances], dtype=np.float32)
+        chances = [steps.priorities.values[places].astype(np.float32) for steps, places in drawn]
+        priority = np.concatenate([each * (len(each) / each.sum()) for each in chances])
         return Sample(_joined(parts), shown, priority, report, version, len(self._played))
 
 

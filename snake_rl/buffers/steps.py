@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snake_rl.arrays import Array, Floats, Ints, State
+from snake_rl.arrays import Array, Bools, Floats, Ints, State
 from snake_rl.buffers.priorities import Priorities
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.compiled import inlined, kernel
@@ -95,6 +95,15 @@ def _follow(
         later[index], reward[index], discount[index] = place, total, left
 
 
+@kernel
+def _look_up(links: Array, masks: Bools, places: Ints, legal: Bools, seat: Ints) -> None:
+    """NumPy's `take` is slow on rows as short as these."""
+    for index in range(len(places)):
+        seat[index], mask = links[places[index]]["seat"], masks[places[index]]
+        for move in range(len(mask)):
+            legal[index, move] = mask[move]
+
+
 class Steps:
     """A step can be drawn once its link is known. Links point to newer steps, so the ring never
     overwrites what an older step needs."""
@@ -152,7 +161,7 @@ class Steps:
         return Transitions(self._turn(places), action, reward, self._turn(later), discount)
 
     def prioritise(self, places: Ints, priority: Array) -> None:
-        whole = np.clip(np.nan_to_num(priority) * _UNIT, 1, _MOST_PRIORITY).astype(np.int64)
+        whole = np.fmin(np.fmax(priority * _UNIT, 1), _MOST_PRIORITY).astype(np.int64)  # NaN is 1
         self.priorities.assign(places, whole)
         self._top = max(int(whole.max(initial=1)), round(0.99 * self._top))
 
@@ -192,8 +201,7 @@ class Steps:
         rows.take(order[fit:], axis=0, out=ring[: len(order) - fit], mode="clip")
 
     def _turn(self, places: Ints) -> Turn:
-        return Turn(
-            self._observation.take(places, axis=0),
-            self._legal.take(places, axis=0),
-            self._links["seat"][places],
-        )
+        legal = np.empty((len(places), self._legal.shape[1]), np.bool_)
+        seat = np.empty(len(places), np.int32)
+        _look_up(self._links, self._legal, places, legal, seat)
+        return Turn(self._observation.take(places, axis=0), legal, seat)

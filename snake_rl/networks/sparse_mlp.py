@@ -3,6 +3,7 @@ half of a layer's units are off."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -24,7 +25,7 @@ FEWEST_ROWS = 16  # with fewer, copying the weights to tiles costs more than is 
 _MOST_INPUTS, _MOST_WIDTH = 1024, 256
 _LEAST_SHARE = 6_000_000  # rows × weights that are worth waking a thread for
 _MOST_NARROW = 8  # outputs
-_HELPERS = ThreadPoolExecutor(thread_name_prefix="sparse_mlp")  # it starts none until asked
+_HELPERS = ThreadPoolExecutor(initializer=partial(torch.set_flush_denormal, True))
 
 
 def suits(layers: Sequence[nn.Linear]) -> bool:
@@ -39,7 +40,7 @@ def suits(layers: Sequence[nn.Linear]) -> bool:
 def sparse_mlp(x: Tensor, parameters: Sequence[Tensor]) -> Tensor:
     """From bytes [batch, inputs] to [outputs, batch]. `parameters` are each layer's weight and
     bias in turn, and the last layer is linear."""
-    if torch.is_grad_enabled() and parameters[0].requires_grad:
+    if torch.is_grad_enabled() and any(each.requires_grad for each in parameters):
         outputs: Tensor = _Differentiable.apply(x, *parameters)
         return outputs
     return _forward(x, parameters)[0]
@@ -58,13 +59,16 @@ def load_kernels(parameters: Sequence[Tensor]) -> None:
 
 def _shared[Part](work: Callable[[slice], Part], rows: int, weights: list[Floats]) -> list[Part]:
     """Do `work` on the rows, on as many threads as torch would use."""
-    threads = min(torch.get_num_threads(), rows * sum(map(np.size, weights)) // _LEAST_SHARE)
+    threads = min(
+        torch.get_num_threads(), rows * sum(each.size for each in weights) // _LEAST_SHARE
+    )
     if threads <= 1:
         return [work(slice(rows))]
     ends = pairwise(rows * part // threads for part in range(threads + 1))
     own, *others = (slice(*each) for each in ends)
-    helped = [_HELPERS.submit(work, part) for part in others]
-    return [work(own), *(part.result() for part in helped)]
+    tasks = [(part, _HELPERS.submit(work, part)) for part in others]
+    # A helper may be waiting for a core, or be gone after a fork.
+    return [work(own), *(work(part) if task.cancel() else task.result() for part, task in tasks)]
 
 
 def _forward(x: Tensor, parameters: Sequence[Tensor]) -> tuple[Tensor, list[Array]]:

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,16 @@ def test_places_are_drawn_in_proportion_to_their_priorities(values):
     priorities.assign(np.arange(len(values)), values)
     drawn = priorities.draw(sum(values), np.random.default_rng(0))
     assert np.bincount(drawn, minlength=len(values)).tolist() == values
+
+
+@given(st.integers(1, 700), st.integers(0, 2**32))
+def test_priorities_may_be_assigned_in_any_order_and_twice(capacity, seed):
+    random, priorities = np.random.default_rng(seed), Priorities(capacity)
+    places, values = random.integers(capacity, size=200), random.integers(1, 5, size=200)
+    places[:100].sort()
+    priorities.assign(places, values)
+    latest = dict(zip(places.tolist(), values.tolist(), strict=True))
+    assert Counter(priorities.draw(priorities.total, random).tolist()) == latest
 
 
 def sequel(game, time, lane, steps):
