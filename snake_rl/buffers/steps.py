@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snake_rl.arrays import Array, Bools, Floats, Ints, State
+from snake_rl.arrays import Array, Floats, Ints, State
 from snake_rl.buffers.priorities import Priorities
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.compiled import inlined, kernel
@@ -93,15 +93,6 @@ def _follow(
             if place >= len(links):
                 place -= len(links)
         later[index], reward[index], discount[index] = place, total, left
-
-
-@kernel
-def _look_up(links: Array, masks: Bools, places: Ints, legal: Bools, seat: Ints) -> None:
-    """NumPy's `take` is slow on rows as short as these."""
-    for index in range(len(places)):
-        seat[index], mask = links[places[index]]["seat"], masks[places[index]]
-        for move in range(len(mask)):
-            legal[index, move] = mask[move]
 
 
 class Steps:
@@ -201,7 +192,8 @@ class Steps:
         rows.take(order[fit:], axis=0, out=ring[: len(order) - fit], mode="clip")
 
     def _turn(self, places: Ints) -> Turn:
-        legal = np.empty((len(places), self._legal.shape[1]), np.bool_)
-        seat = np.empty(len(places), np.int32)
-        _look_up(self._links, self._legal, places, legal, seat)
-        return Turn(self._observation.take(places, axis=0), legal, seat)
+        return Turn(
+            self._observation.take(places, axis=0),
+            self._legal.take(places, axis=0),
+            self._links["seat"][places],
+        )
