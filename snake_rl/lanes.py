@@ -5,6 +5,7 @@ are LLVM's portable vector operations, and like any kernel they check no bounds.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -19,6 +20,9 @@ CACHE_LINE = 64  # bytes
 _INDEX = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _ZEROS = ir.Constant(_VECTOR, None)
+
+# Each is given its arguments' types, and returns its signature and what builds its code.
+_operation: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 
 class _LanesType(types.Type):
@@ -39,7 +43,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(parts.data, [place]), vector.as_pointer())
 
 
-@intrinsic
+@_operation
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     def build(context: Any, builder: Any, *call: Any) -> Any:
         return builder.load(_address(context, builder, *call), align=1)
@@ -47,7 +51,7 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     return _LANES(matrix, types.intp, types.intp), build
 
 
-@intrinsic
+@_operation
 def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[3], _address(context, builder, signature, arguments), align=1)
@@ -64,7 +68,7 @@ def _hint(builder: Any, pointer: Any, size: int) -> None:
         builder.call(hint, [builder.gep(first, [_INDEX(offset)]), to_read, second_cache, of_data])
 
 
-@intrinsic
+@_operation
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to bring an item into the cache, by its place in the flat array. A place out of bounds
     does no harm."""
@@ -76,7 +80,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.intp), build
 
 
-@intrinsic
+@_operation
 def prefetch_lanes(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     def build(context: Any, builder: Any, *call: Any) -> None:
         _hint(builder, _address(context, builder, *call), LANES * matrix.dtype.bitwidth // 8)
@@ -84,12 +88,12 @@ def prefetch_lanes(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     return types.void(matrix, types.intp, types.intp), build
 
 
-@intrinsic
+@_operation
 def zeros(_: Any) -> Any:
     return _LANES(), lambda *call: _ZEROS
 
 
-@intrinsic
+@_operation
 def add_scaled(_: Any, total: Any, factor: Any, lanes: Any) -> Any:
     """`total + factor × lanes`."""
 
@@ -102,7 +106,7 @@ def add_scaled(_: Any, total: Any, factor: Any, lanes: Any) -> Any:
     return _LANES(_LANES, types.float32, _LANES), build
 
 
-@intrinsic
+@_operation
 def gated(_: Any, lanes: Any, gate: Any) -> Any:
     """With zeros where `gate` is 0 or less. A NaN leaves it open, so that the learner sees it."""
 
@@ -113,7 +117,7 @@ def gated(_: Any, lanes: Any, gate: Any) -> Any:
     return _LANES(_LANES, _LANES), build
 
 
-@intrinsic
+@_operation
 def dot(_: Any, first: Any, second: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(_VECTOR.element, [_VECTOR.element, _VECTOR])
@@ -126,7 +130,7 @@ def dot(_: Any, first: Any, second: Any) -> Any:
     return types.float32(_LANES, _LANES), build
 
 
-@intrinsic
+@_operation
 def nonzero(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """A bit for each of 64 floats or bytes, from the lowest."""
 
@@ -139,7 +143,17 @@ def nonzero(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     return types.uint64(matrix, types.intp, types.intp), build
 
 
-def _on_stack(dtype: types.Type, *shape: int) -> Any:
+@_operation
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The place of the lowest bit that is set. There must be one."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return types.uint64(types.uint64), build
+
+
+def _on_stack(dtype: Any, *shape: int) -> Any:
     kind, size = types.Array(dtype, len(shape), "C"), dtype.bitwidth // 8
     strides = [size * math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
@@ -153,13 +167,13 @@ def _on_stack(dtype: types.Type, *shape: int) -> Any:
     return kind(), build
 
 
-@intrinsic
+@_operation
 def new_tile(_: Any) -> Any:
     """Floats [64, 64], which last until the kernel returns."""
     return _on_stack(types.float32, LANES, LANES)
 
 
-@intrinsic
+@_operation
 def new_marks(_: Any) -> Any:
     """A word of 64 bits for each row of a tile."""
     return _on_stack(types.uint64, LANES)

@@ -3,17 +3,16 @@
 import math
 
 import numpy as np
-from torch import Tensor
 
 from snake_rl.algorithms.a2c import A2C
 from snake_rl.algorithms.algorithm import Metrics, scheduled
-from snake_rl.algorithms.closed_form import as_array, means, stand_in
+from snake_rl.algorithms.means import means
 from snake_rl.algorithms.policy_gradient import masked_policy
 from snake_rl.algorithms.returns import generalised_advantages
 from snake_rl.arrays import Array, Floats, State
 from snake_rl.buffers.rollout import Rollout
 from snake_rl.games.game import Spec
-from snake_rl.networks.network import Networks
+from snake_rl.networks.network import Gradients, Networks
 
 
 class ActorCritic:
@@ -24,14 +23,13 @@ class ActorCritic:
 
     def __call__(
         self, network: Networks, batch: Rollout, progress: float
-    ) -> tuple[Tensor, Metrics]:
-        observation, seat = batch.positions()
-        joined = network.joined(network.inputs(observation), seat)
+    ) -> tuple[Gradients, Metrics]:
+        joined, backward = network.traced(*batch.positions())
         gradient = np.zeros(joined.shape, np.float32)
         with np.errstate(all="ignore"):  # the learner reports a NaN
-            outputs = network.by_head(as_array(joined))
+            outputs = network.by_head(joined)
             metrics = self._differentiate(outputs, network.by_head(gradient), batch, progress)
-        return stand_in(joined, gradient), metrics
+            return backward(gradient), metrics
 
     def _differentiate(
         self,

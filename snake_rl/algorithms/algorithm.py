@@ -19,7 +19,7 @@ from snake_rl.settings import Settings
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from snake_rl.networks.network import Networks
+    from snake_rl.networks.network import Gradients, Networks
 
 # Called only for the updates that are reported, so that the others do not pay for it.
 type Metrics = Callable[[], dict[str, float]]
@@ -40,8 +40,10 @@ class Behaviour(Protocol):
 
 
 class Objective(Protocol):
-    def __call__(self, network: Networks, batch: Any, progress: float) -> tuple[Tensor, Metrics]:
-        """A scalar with the gradient of the loss. `progress` goes from 0 to 1 over the run."""
+    def __call__(
+        self, network: Networks, batch: Any, progress: float
+    ) -> tuple[Tensor | Gradients, Metrics]:
+        """The loss, or else its gradients. `progress` goes from 0 to 1 over the run."""
 
     def state(self) -> State: ...
 

@@ -21,7 +21,7 @@ _MOST_SHARES = 4  # of `games`: with fewer games each, workers would spend their
 def action_values(outputs: dict[str, Floats]) -> Floats:
     """[actions, batch]. With a dueling head, by Wang et al. (2016), equation 9."""
     q = outputs["q"]
-    return q + (outputs["value"] - q.sum(axis=0) / len(q)) if "value" in outputs else q
+    return q + (outputs["value"] - q.mean(axis=0)) if "value" in outputs else q
 
 
 class DQN(Algorithm):

@@ -4,17 +4,16 @@ import copy
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from snake_rl.algorithms.algorithm import Metrics, scheduled
-from snake_rl.algorithms.closed_form import as_array, means, stand_in
 from snake_rl.algorithms.dqn import DQN, action_values
+from snake_rl.algorithms.means import means
 from snake_rl.algorithms.sampling import best_legal
 from snake_rl.arrays import Array, Floats, State, Weights
 from snake_rl.buffers.experience import Sample
 from snake_rl.buffers.steps import Transitions
 from snake_rl.games.game import Spec
-from snake_rl.networks.network import Networks
+from snake_rl.networks.network import Gradients, Networks
 
 
 class QLearning:
@@ -24,17 +23,19 @@ class QLearning:
         self._restored: Weights | None = None  # the target's, until there is a network to copy
         self._updates = 0
 
-    def __call__(self, network: Networks, batch: Sample, progress: float) -> tuple[Tensor, Metrics]:
+    def __call__(
+        self, network: Networks, batch: Sample, progress: float
+    ) -> tuple[Gradients, Metrics]:
         now = batch.transitions.now
         with np.errstate(all="ignore"):  # the learner reports a NaN
             target = self._targets(network, batch.transitions)
-            joined = network.joined(network.inputs(now.observation), now.seat)
-            q = action_values(network.by_head(as_array(joined)))
+            joined, backward = network.traced(now.observation, now.seat)
+            q = action_values(network.by_head(joined))
             gradient, metrics = self._gradient(q, target, batch, progress)
             if self._settings.dueling:  # the heads are `q`, then `value`
                 total = gradient.sum(axis=0, keepdims=True)
                 gradient = np.concatenate([gradient - total / len(gradient), total])
-        return stand_in(joined, gradient), metrics
+            return backward(gradient), metrics
 
     @torch.no_grad()
     def _targets(self, network: Networks, steps: Transitions) -> Floats:
@@ -46,11 +47,10 @@ class QLearning:
             torch._foreach_copy_(list(self._target.parameters()), list(network.parameters()))
         self._updates += 1
         observation, legal, seat, _ = steps.later
-        x = network.inputs(observation)
-        merit = values = action_values(network.by_head(as_array(self._target.joined(x, seat))))
+        merit = values = action_values(network.by_head(self._target.outputs(observation, seat)))
         # Double Q-learning: one network chooses, and the other judges (van Hasselt et al., 2016).
         if self._settings.double:
-            merit = network.by_head(as_array(network.joined(x, seat)))["q"]
+            merit = network.by_head(network.outputs(observation, seat))["q"]
         return (
             steps.reward + steps.discount * values[best_legal(merit, legal), np.arange(len(seat))]
         )

@@ -17,5 +17,4 @@ class LocalPredictor:
             self.network.load(weights)
 
     def __call__(self, observation: Array, seat: Ints) -> dict[str, Floats]:
-        network = self.network
-        return network.by_head(network.joined(network.inputs(observation), seat).cpu().numpy())
+        return self.network.by_head(self.network.outputs(observation, seat))

@@ -2,19 +2,23 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from snake_rl.arrays import Array, Ints, Weights
+from snake_rl.arrays import Array, Floats, Ints, Weights
 from snake_rl.games.game import Spec
 from snake_rl.networks.models import Blueprint, Head, Model
-from snake_rl.networks.sparse_mlp import FEWEST_ROWS, load_kernels, sparse_mlp, suits
+from snake_rl.networks.sparse_mlp import FEWEST_ROWS, SparsePass, load_kernels, suits
 from snake_rl.networks.sparse_products import PER_BYTE
 from snake_rl.networks.torsos import MLPTorso, initialised
+
+type Gradients = Sequence[Tensor]  # by each of a network's parameters, in their order
+type Backward = Callable[[Floats], Gradients]
 
 
 class Networks(nn.Module, ABC):
@@ -41,7 +45,7 @@ class Networks(nn.Module, ABC):
         """From `inputs` to all the heads' outputs, one below another."""
 
     def inputs(self, observation: Array | Tensor) -> Tensor:
-        """[batch, size], for `joined`: floats, or bytes that it converts itself."""
+        """[batch, size], as the torso takes them."""
         if isinstance(observation, np.ndarray):
             observation = observation.reshape(len(observation), math.prod(observation.shape[1:]))
             if (
@@ -49,9 +53,7 @@ class Networks(nn.Module, ABC):
                 and self._dtype is torch.float32
                 and self.device.type == "cpu"
             ):
-                return torch.from_numpy(
-                    observation if observation.flags.writeable else observation.copy()
-                )
+                return torch.from_numpy(observation * PER_BYTE)  # in one pass; torch takes two
         given = torch.as_tensor(observation, device=self.device)
         x = given.flatten(1).to(self._dtype)
         return x if given.is_floating_point() else x.mul_(1 / 255)
@@ -62,6 +64,26 @@ class Networks(nn.Module, ABC):
 
     def forward(self, observation: Array | Tensor, seat: Ints | None = None) -> dict[str, Tensor]:
         return self.by_head(self.joined(self.inputs(observation), seat))
+
+    def outputs(self, observation: Array, seat: Ints | None) -> Floats:
+        """As `joined`, from arrays to an array, by the fastest means."""
+        with torch.no_grad():
+            return self.joined(self.inputs(observation), seat).cpu().numpy()
+
+    def traced(self, observation: Array, seat: Ints | None) -> tuple[Floats, Backward]:
+        """The same, and a function that carries a gradient by them back to the parameters. With
+        few actions and a small network, autograd on a loss takes over a tenth of an update."""
+        joined = self.joined(self.inputs(observation), seat)
+
+        def backward(by_output: Floats) -> Gradients:
+            slope = torch.from_numpy(by_output.ravel()).to(self.device)
+            return torch.autograd.grad(torch.dot(joined.view(-1), slope), self._listed)
+
+        return joined.detach().cpu().numpy(), backward
+
+    @cached_property
+    def _listed(self) -> list[Tensor]:
+        return list(self.parameters())
 
     def weights(self) -> Weights:
         tensors = self.state_dict().items()
@@ -76,28 +98,49 @@ class Networks(nn.Module, ABC):
 class Network(Networks):
     def __init__(self, model: Model, spec: Spec, heads: Mapping[str, Head]) -> None:
         super().__init__(heads)
-        self.torso, self._sees_bytes = model.torso(spec), spec.dtype == "uint8"
+        self.torso = model.torso(spec)
         scale = [[head.scale] for head in heads.values() for _ in range(head.size)]
         self.heads = initialised(nn.Linear(self.torso.width, len(scale)), gain=0.01)
         self.scale = nn.Buffer(torch.tensor(scale), persistent=False)
-        self._sparse: list[Tensor] = []  # the parameters, where `sparse_mlp` is to be used
+        self._scale = np.array(scale, np.float32)
+        self._sees_bytes, self._sparse = spec.dtype == "uint8", False
 
     def place(self, device: torch.device, dtype: torch.dtype) -> None:
         """The heads stay in float32: bfloat16's three digits would drown an advantage, which is
         a small difference of two large values."""
         self.to(device)
         self.torso.to(dtype)
-        self.device, self._dtype, self._sparse = device, dtype, []
-        on_cpu = device.type == "cpu" and dtype is torch.float32 and self._sees_bytes
-        if on_cpu and type(self.torso) is MLPTorso and suits(self.torso.linears):
-            self._sparse = list(self.parameters())
-            load_kernels(self._sparse)
+        self.device, self._dtype = device, dtype
+        self._sparse = (
+            (device.type, dtype) == ("cpu", torch.float32)
+            and self._sees_bytes
+            and type(self.torso) is MLPTorso
+            and suits(self.torso.inputs, self.torso.hidden)
+        )
+        if self._sparse:
+            load_kernels(learning=self.heads.weight.requires_grad)
+
+    def outputs(self, observation: Array, seat: Ints | None) -> Floats:
+        if done := self._sparse_pass(observation):
+            return done.outputs * self._scale
+        return super().outputs(observation, seat)
+
+    def traced(self, observation: Array, seat: Ints | None) -> tuple[Floats, Backward]:
+        if not (done := self._sparse_pass(observation)):
+            return super().traced(observation, seat)
+
+        def backward(by_output: Floats) -> Gradients:
+            return [torch.from_numpy(each) for each in done.gradients(by_output * self._scale)]
+
+        return done.outputs * self._scale, backward
+
+    def _sparse_pass(self, observation: Array) -> SparsePass | None:
+        if not self._sparse or len(observation) < FEWEST_ROWS or observation.dtype != np.uint8:
+            return None
+        parameters = [each.detach().numpy() for each in self._listed]
+        return SparsePass(observation.reshape(len(observation), -1), parameters)
 
     def joined(self, x: Tensor, seat: Ints | None) -> Tensor:
-        if x.dtype is torch.uint8:
-            if self._sparse and x.shape[0] >= FEWEST_ROWS:
-                return sparse_mlp(x, self._sparse).mul_(self.scale)
-            x = torch.from_numpy(x.numpy() * PER_BYTE)  # in one pass; torch takes two
         features, heads = self.torso.forward(x).float(), self.heads
         return torch.addmm(heads.bias.unsqueeze(1), heads.weight, features.t()).mul_(self.scale)
 

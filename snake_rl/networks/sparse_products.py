@@ -8,7 +8,6 @@ So every layer's width must be a multiple of 64. Matrices have a row for each ob
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from snake_rl.arrays import Array, Floats
 from snake_rl.compiled import concurrent_kernel, inlined
@@ -18,6 +17,7 @@ from snake_rl.lanes import (
     dot,
     gated,
     load,
+    lowest_bit,
     new_marks,
     new_tile,
     nonzero,
@@ -67,7 +67,7 @@ def _transpose(marks: Array) -> None:
 @inlined
 def _add_marked(total: Any, marks: Any, entries: Array, tile: Floats) -> Any:
     while marks:
-        index = trailing_zeros(marks)
+        index = lowest_bit(marks)
         entry = entries[index]
         factor = _BYTES[entry] if isinstance(entry, np.uint8) else entry
         total = add_scaled(total, factor, load(tile, index, 0))

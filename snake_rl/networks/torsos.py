@@ -40,10 +40,11 @@ class MLPTorso(Torso):
         super().__init__()
         sizes = [math.prod(spec.observation_shape), *hidden]
         self.layers = nn.ModuleList(initialised(nn.Linear(*pair)) for pair in pairwise(sizes))
-        self.width, self.linears = hidden[-1], list(self.layers)
+        self.width, self._layers = hidden[-1], list(self.layers)
+        self.inputs, self.hidden = sizes[0], hidden
 
     def forward(self, x: Tensor) -> Tensor:
-        for layer in self.linears:  # a module's look-ups and hooks cost as much as a small product
+        for layer in self._layers:  # a module's look-ups and hooks cost as much as a small product
             weights = layer._parameters
             x = linear(x, weights["weight"], weights["bias"]).relu_()  # type: ignore[arg-type]
         return x

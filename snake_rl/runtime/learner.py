@@ -36,9 +36,10 @@ class Learner:
     def update(self, batch: Batch, progress: float) -> Metrics:
         rate = self._algo.lr * scheduled(1, self._algo.lr_final_share, progress)
         with torch.enable_grad():
-            loss, metrics = self._objective(self._network, batch, progress)
-            gradients = torch.autograd.grad(loss, self._parameters)
-        norm = self._optimiser.step(gradients, rate)
+            found, metrics = self._objective(self._network, batch, progress)
+            if isinstance(found, torch.Tensor):
+                found = torch.autograd.grad(found, self._parameters)
+        norm = self._optimiser.step(found, rate)
         if not math.isfinite(norm):
             raise self._diverged("the loss")
         with torch.no_grad():

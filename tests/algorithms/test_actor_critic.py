@@ -51,9 +51,7 @@ def test_the_gradient_is_the_documented_one(loss):
     batch = random_rollout(12, 9, shape=config.env.spec.observation_shape)
     found, _ = config.algo.objective(config.env.spec)(network, batch, progress=0)
     expected = documented_loss(config.algo, network, batch)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(each, list(network.parameters())) for each in (found, expected))
-    )
+    torch.testing.assert_close(found, torch.autograd.grad(expected, list(network.parameters())))
 
 
 def test_a_schedule_falls_to_its_floor_and_stays_there():

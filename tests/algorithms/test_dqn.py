@@ -55,9 +55,7 @@ def test_the_gradient_is_the_documented_one(double, dueling):
     objective(target, batch, 0)  # from which it copies its target network
     found, _ = objective(network, batch, 0)
     expected, error = documented_loss(config.algo, network, target, batch)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(each, list(network.parameters())) for each in (found, expected))
-    )
+    torch.testing.assert_close(found, torch.autograd.grad(expected, list(network.parameters())))
     assert errors[-1] == pytest.approx(error.detach().numpy(), abs=1e-5)
 
 
