@@ -7,6 +7,7 @@ import torch
 
 from snake_rl.errors import InputError
 from snake_rl.games.game import Spec
+from snake_rl.networks.processor import uses_bfloat16
 
 
 def choose_device(name: str) -> torch.device:
@@ -20,16 +21,9 @@ def choose_device(name: str) -> torch.device:
 
 
 def choose_dtype(precision: str, device: torch.device, spec: Spec) -> torch.dtype:
-    """`auto` is bfloat16 only where it is native, since emulated it is slower than float32, and
-    only for bytes, since it would round other observations to three digits."""
-    if precision != "auto":
-        return {"float32": torch.float32, "bfloat16": torch.bfloat16}[precision]
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        features = torch.cpu.get_capabilities()
-        native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return torch.bfloat16 if native and spec.dtype == "uint8" else torch.float32
+    on_gpu = device.type == "cuda"
+    native = torch.cuda.is_bf16_supported(including_emulation=False) if on_gpu else None
+    return torch.bfloat16 if uses_bfloat16(precision, spec, native) else torch.float32
 
 
 @contextmanager

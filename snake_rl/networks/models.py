@@ -1,15 +1,21 @@
 """The settings of `model`. Torch is imported only when a torso is built."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
+import numpy as np
 from pydantic import Field
 
+from snake_rl.arrays import Array, Floats
 from snake_rl.games.game import Spec
 from snake_rl.settings import Settings
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from snake_rl.networks.torsos import Torso
 
 type Width = Annotated[int, Field(ge=1, le=8192)]
@@ -22,6 +28,23 @@ class Head:
 
     size: int
     scale: float = 1.0  # lets small weights express large values
+
+
+class Heads:
+    """The heads' outputs, one below another in a matrix [outputs, batch]."""
+
+    def __init__(self, heads: Mapping[str, Head]) -> None:
+        ends = accumulate(head.size for head in heads.values())
+        self._rows = {
+            name: slice(end - head.size, end)
+            for (name, head), end in zip(heads.items(), ends, strict=True)
+        }
+        scale = [[head.scale] for head in heads.values() for _ in range(head.size)]
+        self.scale: Floats = np.array(scale, np.float32)
+
+    def split[Rows: (Array, Tensor)](self, joined: Rows) -> dict[str, Rows]:
+        """Views, so writing to them fills `joined`."""
+        return {name: joined[rows] for name, rows in self._rows.items()}
 
 
 class Model(Settings):

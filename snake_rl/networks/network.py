@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 import torch
@@ -12,10 +11,10 @@ from torch import Tensor, nn
 
 from snake_rl.arrays import Array, Floats, Ints, Weights
 from snake_rl.games.game import Spec
-from snake_rl.networks.models import Blueprint, Head, Model
-from snake_rl.networks.sparse_mlp import FEWEST_ROWS, SparsePass, load_kernels, suits
+from snake_rl.networks.models import Blueprint, Head, Heads, Model
+from snake_rl.networks.sparse_mlp import SparsePass, load_kernels, suits
 from snake_rl.networks.sparse_products import PER_BYTE
-from snake_rl.networks.torsos import MLPTorso, initialised
+from snake_rl.networks.torsos import initialised
 
 type Gradients = Sequence[Tensor]  # by each of a network's parameters, in their order
 type Backward = Callable[[Floats], Gradients]
@@ -31,11 +30,7 @@ class Networks(nn.Module, ABC):
     def __init__(self, heads: Mapping[str, Head]) -> None:
         super().__init__()
         self.device, self._dtype = torch.device("cpu"), torch.float32
-        ends = accumulate(head.size for head in heads.values())
-        self._rows = {
-            name: slice(end - head.size, end)
-            for (name, head), end in zip(heads.items(), ends, strict=True)
-        }
+        self._layout = Heads(heads)
 
     @abstractmethod
     def place(self, device: torch.device, dtype: torch.dtype) -> None: ...
@@ -59,8 +54,7 @@ class Networks(nn.Module, ABC):
         return x if given.is_floating_point() else x.mul_(1 / 255)
 
     def by_head[Rows: (Array, Tensor)](self, joined: Rows) -> dict[str, Rows]:
-        """Views, so writing to them fills `joined`."""
-        return {name: joined[rows] for name, rows in self._rows.items()}
+        return self._layout.split(joined)
 
     def forward(self, observation: Array | Tensor, seat: Ints | None = None) -> dict[str, Tensor]:
         return self.by_head(self.joined(self.inputs(observation), seat))
@@ -99,11 +93,10 @@ class Network(Networks):
     def __init__(self, model: Model, spec: Spec, heads: Mapping[str, Head]) -> None:
         super().__init__(heads)
         self.torso = model.torso(spec)
-        scale = [[head.scale] for head in heads.values() for _ in range(head.size)]
+        scale = self._layout.scale
         self.heads = initialised(nn.Linear(self.torso.width, len(scale)), gain=0.01)
         self.scale = nn.Buffer(torch.tensor(scale), persistent=False)
-        self._scale = np.array(scale, np.float32)
-        self._sees_bytes, self._sparse = spec.dtype == "uint8", False
+        self._suited, self._sparse = suits(model, spec), False
 
     def place(self, device: torch.device, dtype: torch.dtype) -> None:
         """The heads stay in float32: bfloat16's three digits would drown an advantage, which is
@@ -111,18 +104,13 @@ class Network(Networks):
         self.to(device)
         self.torso.to(dtype)
         self.device, self._dtype = device, dtype
-        self._sparse = (
-            (device.type, dtype) == ("cpu", torch.float32)
-            and self._sees_bytes
-            and type(self.torso) is MLPTorso
-            and suits(self.torso.inputs, self.torso.hidden)
-        )
+        self._sparse = self._suited and (device.type, dtype) == ("cpu", torch.float32)
         if self._sparse:
             load_kernels(learning=self.heads.weight.requires_grad)
 
     def outputs(self, observation: Array, seat: Ints | None) -> Floats:
         if done := self._sparse_pass(observation):
-            return done.outputs * self._scale
+            return done.outputs * self._layout.scale
         return super().outputs(observation, seat)
 
     def traced(self, observation: Array, seat: Ints | None) -> tuple[Floats, Backward]:
@@ -130,15 +118,17 @@ class Network(Networks):
             return super().traced(observation, seat)
 
         def backward(by_output: Floats) -> Gradients:
-            return [torch.from_numpy(each) for each in done.gradients(by_output * self._scale)]
+            return [
+                torch.from_numpy(each) for each in done.gradients(by_output * self._layout.scale)
+            ]
 
-        return done.outputs * self._scale, backward
+        return done.outputs * self._layout.scale, backward
 
     def _sparse_pass(self, observation: Array) -> SparsePass | None:
-        if not self._sparse or len(observation) < FEWEST_ROWS or observation.dtype != np.uint8:
+        if not self._sparse or observation.dtype != np.uint8:
             return None
         parameters = [each.detach().numpy() for each in self._listed]
-        return SparsePass(observation.reshape(len(observation), -1), parameters)
+        return SparsePass(observation, parameters, torch.get_num_threads())
 
     def joined(self, x: Tensor, seat: Ints | None) -> Tensor:
         features, heads = self.torso.forward(x).float(), self.heads

@@ -1,17 +1,19 @@
 """A ReLU network on bytes, by products that skip zeros. About half of a board is empty, and about
 half of a layer's units are off."""
 
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
-import torch
 
 from snake_rl.arrays import Array, Bytes, Floats
 from snake_rl.compiled import compile_once
+from snake_rl.games.game import Spec
 from snake_rl.lanes import LANES
+from snake_rl.networks.models import MLP, Model
+from snake_rl.networks.processor import has
 from snake_rl.networks.sparse_products import (
     add_outer_products,
     narrow_layer,
@@ -19,19 +21,28 @@ from snake_rl.networks.sparse_products import (
     slope_below,
 )
 
-FEWEST_ROWS = 16  # with fewer, copying the weights to tiles costs more than is saved
 _MOST_INPUTS, _MOST_WIDTH = 1024, 256
-_MOST_NARROW = 8  # outputs
+MOST_NARROW = 8  # outputs; torch multiplies more
 _LEAST_SHARE = 6_000_000  # rows × weights that are worth waking a thread for
-_HELPERS = ThreadPoolExecutor(initializer=partial(torch.set_flush_denormal, True))
 
 
-def suits(inputs: int, hidden: Sequence[int]) -> bool:
+def _flush_denormals() -> None:
+    import torch
+
+    torch.set_flush_denormal(True)
+
+
+_HELPERS = ThreadPoolExecutor(initializer=_flush_denormals)
+
+
+def suits(model: Model, spec: Spec) -> bool:
     """Whether this is faster than torch's dense products, on this processor."""
     return (
-        bool(torch.cpu.get_capabilities().get("avx2"))
-        and inputs <= _MOST_INPUTS
-        and all(width % LANES == 0 and width <= _MOST_WIDTH for width in hidden)
+        type(model) is MLP
+        and spec.dtype == "uint8"
+        and has("avx2")
+        and math.prod(spec.observation_shape) <= _MOST_INPUTS
+        and all(width % LANES == 0 and width <= _MOST_WIDTH for width in model.hidden)
     )
 
 
@@ -48,14 +59,16 @@ def load_kernels(learning: bool) -> None:
 
 
 class SparsePass:
-    """From `x` [batch, inputs] to `outputs` [outputs, batch]. `parameters` are each layer's weight
+    """From `x` [batch, ...] to `outputs` [outputs, batch]. `parameters` are each layer's weight
     and bias in turn, and the last layer is linear."""
 
-    def __init__(self, x: Bytes, parameters: Sequence[Floats]) -> None:
+    def __init__(self, x: Bytes, parameters: Sequence[Floats], threads: int = 1) -> None:
+        x = x.reshape(len(x), math.prod(x.shape[1:]))
         (*hidden, last), biases = parameters[::2], parameters[1::2]
         if x.shape[1] != hidden[0].shape[1]:  # the kernels would read out of bounds
             raise ValueError(f"the network takes {hidden[0].shape[1]} inputs, not {x.shape[1]}")
-        self._weights, self._size = parameters[::2], sum(each.size for each in hidden)
+        self._weights, size = parameters[::2], len(x) * sum(each.size for each in hidden)
+        self._threads = min(threads, size // _LEAST_SHARE)
         # numba would compile again for another layout, or for Ray's read-only arrays.
         values: list[Array] = [x if x.flags.c_contiguous and x.flags.writeable else x.copy()]
         values += [np.empty((len(x), len(weight)), np.float32) for weight in hidden]
@@ -68,10 +81,12 @@ class SparsePass:
                 )
 
         self._shared(work)
-        if len(last) <= _MOST_NARROW:
+        if len(last) <= MOST_NARROW:
             self.outputs: Floats = np.empty((len(last), len(x)), np.float32)
             narrow_layer(values[-1], last, biases[-1], self.outputs)
         else:
+            import torch
+
             parts = map(torch.from_numpy, (biases[-1][:, None], last, values[-1].T))
             self.outputs = torch.addmm(*parts).numpy()
 
@@ -96,9 +111,8 @@ class SparsePass:
         return [sum(rest, first) for first, *rest in zip(*self._shared(work), strict=True)]
 
     def _shared[Part](self, work: Callable[[slice], Part]) -> list[Part]:
-        """Do `work` on the rows, on as many threads as torch would use."""
-        rows = len(self._values[0])
-        threads = min(torch.get_num_threads(), rows * self._size // _LEAST_SHARE)
+        """Do `work` on the rows, a share on each thread."""
+        rows, threads = len(self._values[0]), self._threads
         if threads <= 1:
             return [work(slice(rows))]
         ends = pairwise(rows * part // threads for part in range(threads + 1))

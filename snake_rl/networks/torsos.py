@@ -41,7 +41,6 @@ class MLPTorso(Torso):
         sizes = [math.prod(spec.observation_shape), *hidden]
         self.layers = nn.ModuleList(initialised(nn.Linear(*pair)) for pair in pairwise(sizes))
         self.width, self._layers = hidden[-1], list(self.layers)
-        self.inputs, self.hidden = sizes[0], hidden
 
     def forward(self, x: Tensor) -> Tensor:
         for layer in self._layers:  # a module's look-ups and hooks cost as much as a small product

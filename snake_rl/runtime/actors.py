@@ -12,7 +12,7 @@ from snake_rl.arrays import Array, Ints, Weights
 from snake_rl.config.schema import Config
 from snake_rl.errors import TrainingError
 from snake_rl.runs.checkpoint import Checkpoint
-from snake_rl.runtime.inference import Batcher, LocalInference, Outputs
+from snake_rl.runtime.inference import Batcher, Inference, LocalInference, Outputs, SparseInference
 from snake_rl.runtime.inputs import Inputs
 from snake_rl.runtime.memory import keep_freed_memory, require_room, settle
 from snake_rl.runtime.placement import Placement
@@ -42,6 +42,13 @@ class CentralInference:
         ray.get(self._predictor.load.remote(weights))
 
 
+def _own_inference(config: Config, rival: Checkpoint | None) -> Inference:
+    if SparseInference.can_run(config, rival):
+        return SparseInference(config, rival)
+    _compute_with(threads=1)
+    return LocalInference(config, rival, "cpu")
+
+
 def spawn(kind: type, *arguments: Any, **options: Any) -> Any:
     """The actor ends with the process that made it."""
     options = {"num_cpus": 0, "enable_task_events": False} | options
@@ -54,11 +61,8 @@ class WorkerActor:
     ) -> None:
         self._worker: Worker | Failure
         try:
-            if central:
-                keep_freed_memory()
-            else:
-                _compute_with(threads=1)
-            self._worker = Worker(config, central or LocalInference(config, rival, "cpu"), rival)
+            keep_freed_memory()
+            self._worker = Worker(config, central or _own_inference(config, rival), rival)
             settle()
         except Exception as error:
             self._worker = _failure(error)

@@ -8,6 +8,7 @@ import numpy as np
 
 from snake_rl.arrays import Array, Floats, Ints, Weights
 from snake_rl.config.schema import Config
+from snake_rl.networks.sparse_predictor import SparsePredictor
 from snake_rl.runs.checkpoint import Checkpoint
 
 LEARNER, OPPONENT = "learner", "opponent"  # the names of networks
@@ -38,6 +39,26 @@ class LocalInference:
 
     def load(self, weights: Weights) -> None:
         self._predictors[LEARNER].network.load(weights)
+
+
+class SparseInference:
+    """For a worker in a process of its own, where no network needs torch."""
+
+    @staticmethod
+    def can_run(config: Config, rival: Checkpoint | None) -> bool:
+        configs = [config, rival.config] if rival else [config]
+        return all(SparsePredictor.can_run(each.blueprint, config.precision) for each in configs)
+
+    def __init__(self, config: Config, rival: Checkpoint | None) -> None:
+        self._predictors = {LEARNER: SparsePredictor(config.blueprint)}
+        if rival:
+            self._predictors[OPPONENT] = SparsePredictor(rival.config.blueprint, rival.weights)
+
+    def predict(self, name: str, observation: Array, seat: Ints) -> Outputs:
+        return self._predictors[name](observation, seat)
+
+    def load(self, weights: Weights) -> None:
+        self._predictors[LEARNER].load(weights)
 
 
 class Batcher:

@@ -9,9 +9,13 @@ from hypothesis import strategies as st
 
 from snake_rl.config.compose import compose
 from snake_rl.networks import network as networks
-from snake_rl.networks.hardware import computing
+from snake_rl.networks.local_predictor import LocalPredictor
 from snake_rl.networks.network import new_network
+from snake_rl.networks.processor import has
 from snake_rl.networks.sparse_mlp import SparsePass
+from snake_rl.networks.sparse_predictor import SparsePredictor
+
+with_avx2 = pytest.mark.skipif(not has("avx2"), reason="nothing uses it without AVX2")
 
 
 def by_torch(x, arrays, slope):
@@ -54,9 +58,8 @@ def test_outputs_and_gradients_are_those_of_dense_products(
     x = np.uint8(255) * (random.random((rows, inputs)) < density)
     parameters = layers(random, inputs, *hidden, outputs)
     slope = random.standard_normal((outputs, rows), np.float32)
-    with computing(threads):
-        done = SparsePass(x, parameters)
-        assert_close([done.outputs, *done.gradients(slope)], by_torch(x, parameters, slope))
+    done = SparsePass(x, parameters, threads)
+    assert_close([done.outputs, *done.gradients(slope)], by_torch(x, parameters, slope))
 
 
 def test_a_row_s_outputs_do_not_depend_on_its_batch():
@@ -81,7 +84,7 @@ def test_arrays_of_another_size_are_refused():
         SparsePass(np.ones((2, 3), np.uint8), parameters).gradients(np.ones((1, 9), np.float32))
 
 
-@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="it is used with AVX2")
+@with_avx2
 @pytest.mark.parametrize(
     ("settings", "used"),
     [
@@ -109,3 +112,23 @@ def test_a_network_and_its_copy_give_what_torch_alone_would(monkeypatch, setting
         assert_close([outputs, each.outputs(observation, None)], [joined.detach()] * 2)
         assert_close(backward(slope), torch.autograd.grad(loss, list(each.parameters())))
     assert len(calls) == 5 * used
+
+
+@with_avx2
+@pytest.mark.parametrize("settings", [[], ["algo=dqn", "env=connect4", "model.hidden=[64,128,64]"]])
+@pytest.mark.parametrize("rows", [0, 1, 70])
+def test_the_predictor_without_torch_gives_the_very_same_outputs(settings, rows):
+    blueprint = compose(settings).blueprint
+    usual = LocalPredictor(blueprint, "cpu", "float32")
+    assert SparsePredictor.can_run(blueprint, "float32")
+    assert not SparsePredictor.can_run(blueprint, "bfloat16")
+    shape = rows, *blueprint.spec.observation_shape
+    observation = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+    found = SparsePredictor(blueprint, usual.network.weights())(observation, None)
+    np.testing.assert_equal(found, usual(observation, None))
+
+
+def test_the_processor_s_features_are_those_that_torch_finds():
+    names = {"avx2": "avx2", "avx512bf16": "avx512_bf16", "amx-bf16": "amx_bf16"}
+    found = torch.cpu.get_capabilities()
+    assert [has(name) for name in names] == [bool(found.get(name)) for name in names.values()]

@@ -7,6 +7,7 @@ import ray
 
 import snake_rl
 from experiments.faults.launch import Launch
+from snake_rl.networks.processor import has
 from snake_rl.runtime.cluster import connected
 from snake_rl.runtime.inference import Batcher
 from tests.support import TINY, TINY_ALPHAZERO, TINY_DQN, same_weights
@@ -61,9 +62,10 @@ def test_central_and_local_inference_choose_the_same_actions(tmp_path, settings)
         assert same_weights(central, local)
 
 
-def test_central_workers_load_no_torch(tmp_path):
-    settings = [*TINY, "workers=2", "inference=central", "stop.seconds=600", f"run_dir={tmp_path}"]
-    with Launch(*settings) as launch:
+@pytest.mark.parametrize("inference", ["central", *["local"] * has("avx2")])
+def test_workers_load_no_torch(tmp_path, inference):
+    settings = [*TINY, "workers=2", "precision=float32", "stop.seconds=600", f"run_dir={tmp_path}"]
+    with Launch(*settings, f"inference={inference}") as launch:
         launch.read_until("steps/s")
         loaded = [
             (name.partition(".")[0], "libtorch" in Path(f"/proc/{process.pid}/maps").read_text())
@@ -72,7 +74,7 @@ def test_central_workers_load_no_torch(tmp_path):
         ]
     assert sorted(loaded) == [
         ("ray::LearnerActor", True),
-        ("ray::PredictorActor", True),
+        *[("ray::PredictorActor", True)] * (inference == "central"),
         ("ray::WorkerActor", False),
         ("ray::WorkerActor", False),
     ]
