@@ -1,7 +1,8 @@
-"""For kernels: 64 floats as one value, which the compiler keeps in the processor's registers.
+"""What kernels need of the processor, and numba has no words for: prefetching, and lanes.
 
-numba would keep an array's running sum in memory, at a load and a store for each addition. These
-are LLVM's portable vector operations, and like any kernel they check no bounds.
+Lanes are 64 floats as one value, which stays in registers. numba would keep an array's running sum
+in memory, at a load and a store for each addition. These are LLVM's portable operations, and like
+any kernel they check no bounds.
 """
 
 import math

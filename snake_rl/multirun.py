@@ -22,8 +22,6 @@ from snake_rl.runs.run import IDENTITY, Run
 
 _MOST_RUNS = 10_000
 _PLACES = ("run_dir", "resume", "upload_to")
-_TRACKING = ("wandb", "report", "checkpoint")
-_MEANS = ("stop", "workers", "threads", "device", "faults")  # which a resume often changes
 _FLAGS = ("-m", "--multirun")
 
 
@@ -138,21 +136,23 @@ def _earlier_names(folder: Path, jobs: dict[str, Job], taken: Container[str]) ->
             if path.name not in taken and not Run(path).baseline:
                 spare[path.name] = Run(path).settings
     names = {}
-    for ignored in (_PLACES + _TRACKING, _PLACES + _TRACKING + _MEANS):  # exact matches first
+    # Exact matches first. Then those that differ in their limits, unless limits are being compared.
+    for ignored in ((), ("stop",)):
         waiting = defaultdict(list)
         for name, settings in spare.items():
-            waiting[_essence(settings, ignored)].append(name)
+            waiting[_essence(name, settings, ignored)].append(name)
         for name, job in jobs.items():
             if name in names or job.baseline or (folder / name / IDENTITY).exists():
                 continue
-            if alike := waiting[_essence(dotted(to_plain(job.config)), ignored)]:
+            if alike := waiting[_essence(name, dotted(to_plain(job.config)), ignored)]:
                 names[name] = alike.pop(0)
                 del spare[names[name]]
     return names
 
 
-def _essence(settings: dict[str, Any], ignored: Sequence[str]) -> str:
-    kept = {key: value for key, value in settings.items() if key.partition(".")[0] not in ignored}
+def _essence(name: str, settings: dict[str, Any], ignored: Sequence[str]) -> str:
+    groups = [*_PLACES, "wandb", *(group for group in ignored if f"{group}." not in name)]
+    kept = {key: value for key, value in settings.items() if key.partition(".")[0] not in groups}
     return json.dumps(kept, sort_keys=True)
 
 
