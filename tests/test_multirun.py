@@ -55,8 +55,8 @@ def test_a_run_keeps_its_folder_when_other_settings_come_to_vary(tmp_path):
     }
     folders = steps_by_folder("stop.steps=128,256", "algo.lr=0.1", "seed=2")
     assert (folders["seed=2"], folders["stop.steps=128"], len(folders)) == (256, 128, 4)
-    more = steps_by_folder("stop.steps=32,64", "algo.lr=0.1", "seed=2")
-    assert more == folders | {"stop.steps=32": 32, "stop.steps=64": 64}
+    more = steps_by_folder("stop.steps=384,512", "algo.lr=0.1", "seed=2")
+    assert more == folders | {"stop.steps=384": 384, "stop.steps=512": 512}
 
 
 def test_values_that_are_lists_ranges_or_paths(tmp_path):
