@@ -1,5 +1,5 @@
 # @package _global_
-# A2C on the 20×20 board, in about six minutes
+# A2C on the 20×20 board, in about four minutes
 defaults:
   - override /algo: a2c
   - override /env: snake

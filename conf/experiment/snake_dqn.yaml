@@ -1,5 +1,5 @@
 # @package _global_
-# DQN on the 10×10 board, in about a minute and a half
+# DQN on the 10×10 board, in under a minute
 defaults:
   - override /algo: dqn
   - override /env: snake
