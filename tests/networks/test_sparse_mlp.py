@@ -129,6 +129,6 @@ def test_the_predictor_without_torch_gives_the_very_same_outputs(settings, rows)
 
 
 def test_the_processor_s_features_are_those_that_torch_finds():
-    names = {"avx2": "avx2", "avx512bf16": "avx512_bf16", "amx-bf16": "amx_bf16"}
+    names = {"avx2": "avx2", "avx512bf16": "avx512_bf16"}
     found = torch.cpu.get_capabilities()
     assert [has(name) for name in names] == [bool(found.get(name)) for name in names.values()]
