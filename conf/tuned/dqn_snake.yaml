@@ -2,7 +2,7 @@
 algo:
   discount: 0.997
   n_step: 12
-  double: false  # after twelve real moves there is little bias to remove, and it wins less often
+  double: false  # after twelve real moves little bias is left; true won fewer games
   # One random move can lose a long snake its game, and long targets would learn from that.
   epsilon: 0.1
   epsilon_final: 0.002
