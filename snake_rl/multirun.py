@@ -137,21 +137,21 @@ def _earlier_names(folder: Path, jobs: dict[str, Job], taken: Container[str]) ->
                 spare[path.name] = Run(path).settings
     names = {}
     # Exact matches first. Then those that differ in their limits, unless limits are being compared.
-    for ignored in ((), ("stop",)):
+    for exact in (True, False):
         waiting = defaultdict(list)
         for name, settings in spare.items():
-            waiting[_essence(name, settings, ignored)].append(name)
+            waiting[_essence(name, settings, exact)].append(name)
         for name, job in jobs.items():
             if name in names or job.baseline or (folder / name / IDENTITY).exists():
                 continue
-            if alike := waiting[_essence(name, dotted(to_plain(job.config)), ignored)]:
+            if alike := waiting[_essence(name, dotted(to_plain(job.config)), exact)]:
                 names[name] = alike.pop(0)
                 del spare[names[name]]
     return names
 
 
-def _essence(name: str, settings: dict[str, Any], ignored: Sequence[str]) -> str:
-    groups = [*_PLACES, "wandb", *(group for group in ignored if f"{group}." not in name)]
+def _essence(name: str, settings: dict[str, Any], exact: bool) -> str:
+    groups = [*_PLACES, "wandb"] if exact or "stop." in name else [*_PLACES, "wandb", "stop"]
     kept = {key: value for key, value in settings.items() if key.partition(".")[0] not in groups}
     return json.dumps(kept, sort_keys=True)
 

@@ -37,14 +37,14 @@ class QLearning:
                 gradient = np.concatenate([gradient - total / len(gradient), total])
             return backward(gradient), metrics
 
-    @torch.no_grad()
     def _targets(self, network: Networks, steps: Transitions) -> Floats:
         if self._target is None:
             self._target = copy.deepcopy(network).requires_grad_(False)
             if self._restored:
                 self._target.load(self._restored)
         if self._updates % self._settings.target_every == 0:
-            torch._foreach_copy_(list(self._target.parameters()), list(network.parameters()))
+            with torch.no_grad():
+                torch._foreach_copy_(list(self._target.parameters()), list(network.parameters()))
         self._updates += 1
         observation, legal, seat, _ = steps.later
         merit = values = action_values(network.by_head(self._target.outputs(observation, seat)))

@@ -78,7 +78,7 @@ class Ladder:
         self._latest = state["latest"]
 
     def _player(self, index: int, weights: Weights) -> Player:
-        self._predictors[index].network.load(weights)
+        self._predictors[index].load(weights)
         return network_player(self._config, self._predictors[index], 0)
 
 

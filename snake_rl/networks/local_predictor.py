@@ -14,7 +14,10 @@ class LocalPredictor:
         place = choose_device(device)
         self.network.place(place, choose_dtype(precision, place, blueprint.spec))
         if weights:
-            self.network.load(weights)
+            self.load(weights)
+
+    def load(self, weights: Weights) -> None:
+        self.network.load(weights)
 
     def __call__(self, observation: Array, seat: Ints) -> dict[str, Floats]:
         return self.network.by_head(self.network.outputs(observation, seat))

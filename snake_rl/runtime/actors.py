@@ -12,7 +12,7 @@ from snake_rl.arrays import Array, Ints, Weights
 from snake_rl.config.schema import Config
 from snake_rl.errors import TrainingError
 from snake_rl.runs.checkpoint import Checkpoint
-from snake_rl.runtime.inference import Batcher, Inference, LocalInference, Outputs, SparseInference
+from snake_rl.runtime.inference import Batcher, LocalInference, Outputs, needs_torch
 from snake_rl.runtime.inputs import Inputs
 from snake_rl.runtime.memory import keep_freed_memory, require_room, settle
 from snake_rl.runtime.placement import Placement
@@ -42,13 +42,6 @@ class CentralInference:
         ray.get(self._predictor.load.remote(weights))
 
 
-def _own_inference(config: Config, rival: Checkpoint | None) -> Inference:
-    if SparseInference.can_run(config, rival):
-        return SparseInference(config, rival)
-    _compute_with(threads=1)
-    return LocalInference(config, rival, "cpu")
-
-
 def spawn(kind: type, *arguments: Any, **options: Any) -> Any:
     """The actor ends with the process that made it."""
     options = {"num_cpus": 0, "enable_task_events": False} | options
@@ -61,8 +54,12 @@ class WorkerActor:
     ) -> None:
         self._worker: Worker | Failure
         try:
-            keep_freed_memory()
-            self._worker = Worker(config, central or _own_inference(config, rival), rival)
+            if with_torch := not central and needs_torch(config, rival):
+                _compute_with(threads=1)
+            else:
+                keep_freed_memory()
+            inference = central or LocalInference(config, rival, "cpu", with_torch)
+            self._worker = Worker(config, inference, rival)
             settle()
         except Exception as error:
             self._worker = _failure(error)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from snake_rl.arrays import Array, Floats, Ints, Weights
 from snake_rl.config.schema import Config
 from snake_rl.networks.sparse_predictor import SparsePredictor
 from snake_rl.runs.checkpoint import Checkpoint
+
+if TYPE_CHECKING:
+    from snake_rl.networks.local_predictor import LocalPredictor
 
 LEARNER, OPPONENT = "learner", "opponent"  # the names of networks
 
@@ -24,35 +27,26 @@ class Inference(Protocol):
         """Into the learner's network."""
 
 
+def needs_torch(config: Config, rival: Checkpoint | None) -> bool:
+    """To act on a CPU."""
+    configs = [config, rival.config] if rival else [config]
+    return not all(SparsePredictor.can_run(each.blueprint, config.precision) for each in configs)
+
+
 class LocalInference:
-    def __init__(self, config: Config, rival: Checkpoint | None, device: str) -> None:
-        from snake_rl.networks.local_predictor import LocalPredictor
+    def __init__(
+        self, config: Config, rival: Checkpoint | None, device: str, with_torch: bool = True
+    ) -> None:
+        def predictor(own: Config, weights: Weights | None) -> LocalPredictor | SparsePredictor:
+            if not with_torch:
+                return SparsePredictor(own.blueprint, weights)
+            from snake_rl.networks.local_predictor import LocalPredictor
 
-        self._predictors = {LEARNER: LocalPredictor(config.blueprint, device, config.precision)}
+            return LocalPredictor(own.blueprint, device, config.precision, weights)
+
+        self._predictors = {LEARNER: predictor(config, None)}
         if rival:
-            self._predictors[OPPONENT] = LocalPredictor(
-                rival.config.blueprint, device, config.precision, rival.weights
-            )
-
-    def predict(self, name: str, observation: Array, seat: Ints) -> Outputs:
-        return self._predictors[name](observation, seat)
-
-    def load(self, weights: Weights) -> None:
-        self._predictors[LEARNER].network.load(weights)
-
-
-class SparseInference:
-    """For a worker in a process of its own, where no network needs torch."""
-
-    @staticmethod
-    def can_run(config: Config, rival: Checkpoint | None) -> bool:
-        configs = [config, rival.config] if rival else [config]
-        return all(SparsePredictor.can_run(each.blueprint, config.precision) for each in configs)
-
-    def __init__(self, config: Config, rival: Checkpoint | None) -> None:
-        self._predictors = {LEARNER: SparsePredictor(config.blueprint)}
-        if rival:
-            self._predictors[OPPONENT] = SparsePredictor(rival.config.blueprint, rival.weights)
+            self._predictors[OPPONENT] = predictor(rival.config, rival.weights)
 
     def predict(self, name: str, observation: Array, seat: Ints) -> Outputs:
         return self._predictors[name](observation, seat)
